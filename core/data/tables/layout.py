@@ -1,0 +1,96 @@
+"""Where the table sits in a grid of cells: its header, and the rows around it that are not data."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from .cells import MISSING
+
+EDGE_ROWS = 100  # how far from the top and bottom titles and notes are looked for
+VALUE = re.compile(r"[^\w#]{0,3}(?:[A-Z]{3} )?\d[\d\W]*(?:[eET][-+\d:.Z]+|[^\W\d]{1,4}\S{0,3})?")
+SUMMARY = re.compile(
+    r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|avg|mean|median|count)\b[^\d]{0,20}",
+    re.IGNORECASE,
+)
+
+
+def find_header(columns: list[pa.Array]) -> tuple[int | None, int]:
+    """The row of column names, if there is one, and the first row of data."""
+    grid = _grid(columns, 0, 2 * EDGE_ROWS)
+    filled = (grid != "").sum(axis=1)
+    if not filled.any():
+        return None, 0
+    values, words = _values_and_words(grid)
+    usual = np.quantile(filled[filled > 0], 0.75, method="higher")
+    top = int(np.argmax(filled > usual / 2))
+    if top and filled[top - 1] == 1 and usual == 2 and grid[top - 1, 0] == "":
+        top -= 1  # one name, beside an unnamed column of row labels
+
+    def numeric_below(row: int) -> np.ndarray:
+        return values[row + 1 :].sum(axis=0) > words[row + 1 :].sum(axis=0)
+
+    # Export details and group names can be nearly as wide as the header that follows them.
+    for row in range(top + 1, min(top + 20, len(grid) - 1)):
+        numeric = numeric_below(row)
+        names = numeric.any() and words[row, numeric].all() and not values[row].any()
+        fuller = len(set(grid[row]) - {""}) > len(set(grid[top]) - {""})
+        set_apart = not filled[row - 1] and filled[row] >= filled[top]
+        if names and (fuller or set_apart) and (grid[row] != grid[top]).any():
+            top = row
+        elif values[row].sum() > 1:
+            break
+
+    numeric = numeric_below(top)
+    if values[top, numeric].any() and not words[top, numeric].any():
+        if not _are_numbered_names(grid[top, values[top]]):
+            return None, top
+    below = top + 1
+    numeric = numeric_below(below)
+    units = numeric.any() and not values[below].any() and (grid[below, numeric] != "").mean() >= 0.5
+    units = units and (words[below, numeric].any() or not words[below].any())
+    return top, below + int(units)
+
+
+def find_end(columns: list[pa.Array], start: int) -> int:
+    """The row after the last row of data, where totals and footnotes begin."""
+    offset = max(start, len(columns[0]) - EDGE_ROWS)
+    grid = _grid(columns, offset, EDGE_ROWS)
+    filled = (grid != "").sum(axis=1)
+    values, words = _values_and_words(grid)
+    numeric = values.sum(axis=0) > words.sum(axis=0)
+    end = len(grid)
+    for row in range(len(grid) - 1, 0, -1):
+        if filled[row]:
+            column = int(np.argmax(grid[row] != ""))
+            label = grid[row, column]
+            is_new = words[row, column] and label not in grid[:row, column]
+            sparse = filled[row] <= min(2, filled.max() / 2)
+            prose = numeric[column] or not filled[row - 1] or re.search(r"[:*`]|( .*){3}", label)
+            is_total = SUMMARY.fullmatch(label) and values[row].any()
+            if not (is_new and (is_total or (sparse and prose))):
+                break
+        end = row
+    return offset + end
+
+
+def _grid(columns: list[pa.Array], start: int, size: int) -> np.ndarray:
+    return np.array([column.slice(start, size).to_pylist() for column in columns], object).T
+
+
+def _values_and_words(grid: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which cells look like a number or date, and which hold other text."""
+    cells = pd.Series(grid.ravel(), dtype=object).str[:60]
+    values = cells.str.fullmatch(VALUE).to_numpy(bool)
+    words = ~values & ~cells.str.lower().isin(MISSING).to_numpy()
+    return values.reshape(grid.shape), words.reshape(grid.shape)
+
+
+def _are_numbered_names(cells: np.ndarray) -> bool:
+    """Whether numbers are column names, like 0, 1, 2 or 2010, 2015, 2020."""
+    if len(cells) < 2 or not all(re.fullmatch(r"\d{1,4}", cell) for cell in cells):
+        return False
+    numbers = cells.astype(int)
+    years = numbers[0] >= 1900 and numbers[-1] <= 2100 and (np.diff(numbers) > 0).all()
+    return bool(years or (len(numbers) > 2 and (numbers == np.arange(len(numbers))).all()))

@@ -1,0 +1,24 @@
+"""How large a table may be, and the error that says why one cannot be read."""
+
+from core.errors import Refusal
+
+MAX_BYTES = 55 * 2**20
+MAX_ROWS = 500_000
+MAX_COLUMNS = 250
+MAX_CELLS = 30_000_000
+MAX_XLSX_CELLS = 10_000_000
+MAX_UNPACKED_BYTES = 500 * 2**20
+
+
+class TableError(Refusal):
+    """A table that cannot be read."""
+
+
+def check_size(rows: int, columns: int, max_cells: int = MAX_CELLS, slack: int = 1) -> None:
+    """Refuse a table past the limits. `slack` leaves room for titles and blanks not yet removed."""
+    if rows > MAX_ROWS * slack:
+        raise TableError(f"The table has {rows:,} rows. The limit is {MAX_ROWS:,}.")
+    if columns > MAX_COLUMNS * slack:
+        raise TableError(f"The table has {columns:,} columns. The limit is {MAX_COLUMNS:,}.")
+    if rows * columns > max_cells:
+        raise TableError(f"The table has {rows * columns:,} cells. The limit is {max_cells:,}.")
