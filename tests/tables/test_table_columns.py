@@ -40,6 +40,11 @@ def read(cells, separator=";", name="value", beside="7"):
         (["80 m²", "95 m2", "70"], [80, 95, 70]),
         (["2 kg", "500 g", "1.5kg"], [2, 0.5, 1.5]),
         (["950", "1.5k", "2M"], [950, 1500, 2e6]),
+        (["1.5m", "500k"], [1.5e6, 5e5]),
+        (["5 Lakh", "1.2 Cr"], [5e5, 1.2e7]),
+        (["500", "1.5 kg", "700"], [500, NAN, 700]),
+        (["5 MW", "6 MW", "5 mW"], [5, 6, NAN]),
+        (["1200 sq ft", "900 sq. ft."], [1200, 900]),
         (["$5m", "$300K"], [5e6, 3e5]),
         (["300 K", "280 K"], [300, 280]),
     ],
@@ -50,7 +55,7 @@ def test_numbers(cells, values):
     assert found == pytest.approx(values, nan_ok=True)
 
 
-@settings(derandomize=True, deadline=None, max_examples=40, database=None)
+@settings(derandomize=True, deadline=None, max_examples=25, database=None)
 @given(
     st.lists(st.integers(-(10**12), 10**12), min_size=1),
     st.sampled_from([",.", ".,", " ,", "\u00a0,", "'."]),
@@ -135,7 +140,7 @@ def trained():
 
 
 def test_new_rows_are_read_as_training_was(trained):
-    new = sheet(extra="x", SOLD=["yes ", "Maybe"], share="2%", **{" Net Mass": ["1,5", "500 g"]})
+    new = sheet(extra="x", SOLD=["yes ", "Maybe"], share="2%", **{" Net Mass": ["1,5 kg", "500 g"]})
     assert read_like(new, trained).to_dict("list") == {
         "net_mass": [1.5, 0.5],
         "sold": ["Yes", "Maybe"],

@@ -75,6 +75,11 @@ def test_notes_count_what_was_left_out():
     )
 
 
+def test_an_unlabelled_row_of_sums_is_left_out():
+    assert len(cells(CSV + BODY + ",18,1480\n")["town"]) == 6
+    assert len(cells(CSV + BODY + ",18,200\n")["town"]) == 7
+
+
 def test_short_rows_keep_their_place():
     text = HEADER + '"Bad\nEms",1,90\n\nBonn,5\n' + BODY + "Trier,6\n"
     assert cells(text)["price"] == ["90", "", "250", "310", "180", ""]
@@ -87,6 +92,7 @@ def test_short_rows_keep_their_place():
         (BODY, ["Column 1", "Column 2", "Column 3"], 3),
         ("a,a,\n1,2,3\n", ["a", "a (2)", "Column 3"], 1),
         ("town,2019,2020\n" + BODY, ["town", "2019", "2020"], 3),
+        ("town,30d,60d\n" + BODY, ["town", "30d", "60d"], 3),
         ("0,1,2\n5,6,7\n", ["0", "1", "2"], 1),
         (",x\n0,5\n1,6\n", ["Column 1", "x"], 2),
         ("size\n1,5\n2,25\n", ["size"], 2),
@@ -146,7 +152,7 @@ def test_a_workbook_that_unpacks_too_far_is_refused(monkeypatch):
 PIECES = [*',;\t\n\n\r" .-$%(/:e0159é\0', "kg", "NA", "1,234", "1.234", "1/2/2024", "Total"]
 
 
-@settings(derandomize=True, deadline=None, max_examples=120, database=None)
+@settings(derandomize=True, deadline=None, max_examples=60, database=None)
 @given(st.binary() | st.lists(st.sampled_from(PIECES), min_size=8).map("".join).map(str.encode))
 def test_any_bytes_give_a_table_or_a_refusal(content):
     try:

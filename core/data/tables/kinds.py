@@ -29,9 +29,8 @@ def guess_kind(name: str, cells: pa.Array, position: int) -> tuple[str, str]:
     telling = sample.filter(~is_among(sample, NO_NUMBER))
     numbers = in_style(read_numbers(telling).readings)
     is_number = pd.notna(numbers)
-    if not is_number.all() or re.search("(?i)date", name):
-        if pd.notna(in_style(read_dates(sample))).mean() >= 0.8:
-            return "date", ""
+    if (not is_number.all() or "date" in name.lower()) and _mostly_dates(spread(sample, 100)):
+        return "date", ""
     if _mostly_numbers(telling, numbers):
         reason = _numbering(name, cells, numbers[is_number], position)
         return "identifier" if reason else "number", reason
@@ -43,6 +42,10 @@ def guess_kind(name: str, cells: pa.Array, position: int) -> tuple[str, str]:
     if distinct > max(20, filled / 2) or distinct == filled >= 10:
         return "identifier", f"Left out: {distinct:,} of its {filled:,} values differ.{mixed}"
     return "category", mixed.strip()
+
+
+def _mostly_dates(cells: pa.Array) -> bool:
+    return bool(pd.notna(in_style(read_dates(cells))).mean() >= 0.8)
 
 
 def _mostly_numbers(cells: pa.Array, numbers: np.ndarray) -> bool:

@@ -3,13 +3,14 @@
 import re
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
-from .cells import MISSING
+from .cells import MISSING, is_among, matches, without_markers
+from .numbers import read_numbers
+from .styles import in_style, proven_style
 
 EDGE_ROWS = 100  # how far from the top and bottom titles and notes are looked for
-VALUE = re.compile(r"[^\w#]{0,3}(?:[A-Z]{3} )?\d[\d\W]*(?:[eET][-+\d:.Z]+|[^\W\d]{1,4}\S{0,3})?")
+VALUE = r"^([A-Z]{3} |[A-Z]{1,2}\$)?[^\pL\pN#_]{0,3}\pN\PL*([eET][-+\d:.Z]+|\pL[\pL/.]{0,7}\pN?)?$"
 SUMMARY = re.compile(
     r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|avg|mean|median|count)\b[^\d]{0,20}",
     re.IGNORECASE,
@@ -18,7 +19,7 @@ SUMMARY = re.compile(
 
 def find_header(columns: list[pa.Array]) -> tuple[int | None, int]:
     """The row of column names, if there is one, and the first row of data."""
-    grid = _grid(columns, 0, 2 * EDGE_ROWS)
+    grid = _grid(columns, 0, EDGE_ROWS)
     filled = (grid != "").sum(axis=1)
     if not filled.any():
         return None, 0
@@ -43,9 +44,9 @@ def find_header(columns: list[pa.Array]) -> tuple[int | None, int]:
             break
 
     numeric = numeric_below(top)
-    if values[top, numeric].any() and not words[top, numeric].any():
-        if not _are_numbered_names(grid[top, values[top]]):
-            return None, top
+    like_data = values[top, numeric].any() and not words[top, numeric].any()
+    if like_data and not _are_numbered_names(grid[top:, values[top]]):
+        return None, top
     below = top + 1
     numeric = numeric_below(below)
     units = numeric.any() and not values[below].any() and (grid[below, numeric] != "").mean() >= 0.5
@@ -75,22 +76,41 @@ def find_end(columns: list[pa.Array], start: int) -> int:
     return offset + end
 
 
+def ends_in_sums(columns: list[pa.Array]) -> bool:
+    """Whether each number in the last row is the sum of those above it, as AutoSum leaves."""
+    summed = False
+    for column in columns:
+        if matches(column[-1:], VALUE)[0]:
+            readings = read_numbers(without_markers(column)).readings
+            numbers = np.nan_to_num(in_style(readings, proven_style(readings)))
+            if not np.isclose(numbers[-1], numbers[:-1].sum(), rtol=1e-4, atol=0):
+                return False
+            summed |= bool(np.count_nonzero(numbers) > 5)
+    return summed
+
+
 def _grid(columns: list[pa.Array], start: int, size: int) -> np.ndarray:
     return np.array([column.slice(start, size).to_pylist() for column in columns], object).T
 
 
 def _values_and_words(grid: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Which cells look like a number or date, and which hold other text."""
-    cells = pd.Series(grid.ravel(), dtype=object).str[:60]
-    values = cells.str.fullmatch(VALUE).to_numpy(bool)
-    words = ~values & ~cells.str.lower().isin(MISSING).to_numpy()
+    cells = pa.array(grid.ravel(), pa.large_string())
+    values = matches(cells, VALUE)
+    words = ~values & ~is_among(cells, MISSING)
     return values.reshape(grid.shape), words.reshape(grid.shape)
 
 
-def _are_numbered_names(cells: np.ndarray) -> bool:
-    """Whether numbers are column names, like 0, 1, 2 or 2010, 2015, 2020."""
+def _are_numbered_names(grid: np.ndarray) -> bool:
+    """Whether the first row's numbers are names: 0, 1, 2 or 2010, 2020 or 30d, 60d."""
+    cells = grid[0]
+    lettered = [[bool(re.search("[a-df-z]", cell, re.I)) for cell in row] for row in grid[:2]]
+    if len(grid) > 1 and all(lettered[0]) and not any(lettered[1]):
+        return True
     if len(cells) < 2 or not all(re.fullmatch(r"\d{1,4}", cell) for cell in cells):
         return False
     numbers = cells.astype(int)
-    years = numbers[0] >= 1900 and numbers[-1] <= 2100 and (np.diff(numbers) > 0).all()
-    return bool(years or (len(numbers) > 2 and (numbers == np.arange(len(numbers))).all()))
+    steps = np.diff(numbers)
+    years = numbers[0] >= 1900 and numbers[-1] <= 2100
+    even = (steps == steps[0]).all() and len(numbers) >= (3 if numbers[0] == 0 else 5)
+    return bool((steps > 0).all() and (years or even))

@@ -44,12 +44,12 @@ def _numbers_like(cells: pa.Array, column: Column, in_file: set[str]) -> np.ndar
     readings = read_numbers(cells, column.unit).readings
     values = in_style(readings, proven_style(readings) or _likely_style(readings, column, in_file))
     fractions = (np.abs(values) < 1) & (values != 0)
-    if column.unit == "%" and fractions.any() and not (np.abs(values) > 1).any():
-        if not matches(cells, "%").any():  # Excel stores 12% as 0.12
-            raise TableError(
-                f"“{column.name}” was in percent, so “{first(cells, fractions)}” is unclear. "
-                "Write the values with a % sign, in a CSV file."
-            )
+    only_fractions = fractions.any() and not (np.abs(values) > 1).any()
+    if column.unit == "%" and only_fractions and not matches(cells, "%").any():
+        raise TableError(  # Excel stores 12% as 0.12
+            f"“{column.name}” was in percent, so “{first(cells, fractions)}” is unclear. "
+            "Write the values with a % sign, in a CSV file."
+        )
     return values
 
 

@@ -1,7 +1,6 @@
 """Numbers as people write them, with a decimal point or a decimal comma."""
 
 import contextlib
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .cells import matches
-from .units import conversion, read_surroundings
+from .units import scale_shapes
 
 POINT, COMMA = "1,234.5", "1.234,5"
 PARTS = (
@@ -21,7 +20,7 @@ GRAMMAR = (
     r"^[-+]?((\d+|[1-9]\d?\d?([{group}' ]\d\d\d)+|[1-9]\d?({group}\d\d)+{group}\d\d\d)"
     r"({mark}\d*)?|{mark}\d+)([eE][-+]?\d+)?$"
 )
-MAX_SHAPES = 1000  # a column with more kinds of text around its digits is not one of numbers
+NOTHING = pa.scalar("", pa.large_string())
 
 
 @dataclass(frozen=True)
@@ -35,62 +34,52 @@ class Numbers:
 
 def read_numbers(cells: pa.Array, unit: str = "") -> Numbers:
     """Read cells in both styles, converted to `unit` or else to their commonest unit."""
-    if _is_bare(cells):
-        return Numbers(_both_styles(cells))
-    if not pc.all(pc.string_is_ascii(cells)).as_py():
+    symbols = _symbols(cells)
+    if symbols <= {*".,+-eE"} and not pc.any(pc.ends_with(cells, "-")).as_py():
+        return Numbers(_both_styles(cells, symbols))
+    if not "".join(symbols).isascii():
         cells = pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), "[−–]", "-")
         cells = pc.replace_substring(cells, "’", "'")
     before, digits, after = pc.extract_regex(cells, PARTS).flatten()
     shapes = pc.binary_join_element_wise(before, after, pa.scalar("#", before.type))
     shapes = shapes.fill_null("").dictionary_encode()
     codes = np.asarray(shapes.indices)
-    counts = np.bincount(codes, minlength=len(shapes.dictionary))
-    common = np.argsort(-counts, kind="stable")[:MAX_SHAPES]
-    found = {i: s for i in common if (s := read_surroundings(shapes.dictionary[i].as_py()))}
-
-    units: Counter[str] = Counter()
-    for code, shape in found.items():
-        if shape.unit:
-            units[shape.unit] += counts[code]
-    unit = unit or max(units, key=units.__getitem__, default="")
-    converted = [other for other in units if abs(conversion(other, unit) - 1) > 0]
-    factors = np.full(len(counts), np.nan)
-    for code, shape in found.items():
-        if shape.unit or len(units) < 2 or not converted:  # among g and kg, a bare 5 is neither
-            factors[code] = shape.factor * conversion(shape.unit or unit, unit)
-
-    notes = [f"The unit “{unit}” is taken off."] if unit else []
-    if converted:
-        notes.append(f"Values in {', '.join(converted)} are converted to {unit}.")
-    if any(abs(shape.factor) != 1 for shape in found.values()):
-        notes.append("Endings like k and M are multiplied out.")
-    readings = {style: values * factors[codes] for style, values in _both_styles(digits).items()}
-    return Numbers(readings, unit, " ".join(notes))
+    factors, unit, note = scale_shapes(shapes.dictionary.to_pylist(), np.bincount(codes), unit)
+    readings = _both_styles(digits, _symbols(digits))
+    readings = {style: values * factors[codes] for style, values in readings.items()}
+    return Numbers(readings, unit, note)
 
 
-def _is_bare(cells: pa.Array) -> bool:
-    """Whether there are only digits, marks and leading signs: the usual, fast case."""
-    rest = pc.ascii_trim(pc.ascii_ltrim(cells, "+-"), "0123456789.,")
-    others = cells.filter(pc.not_equal(rest, ""))
-    return bool(matches(others, r"^[-+]?[\d.,]+[eE][-+]?\d+$").all())
+def _symbols(cells: pa.Array) -> set[str]:
+    """The bytes other than digits that occur in a column. Knowing them saves most of the work."""
+    filled = cells.drop_null()
+    joined = pc.binary_join(pa.ListArray.from_arrays([0, len(filled)], filled), NOTHING)
+    others = joined[0].as_buffer().to_pybytes().translate(None, b"0123456789")
+    return set(map(chr, np.flatnonzero(np.bincount(np.frombuffer(others, np.uint8)))))
 
 
-def _both_styles(digits: pa.Array) -> dict[str, np.ndarray]:
-    return {POINT: _parse(digits, ".", ","), COMMA: _parse(digits, ",", ".")}
+def _both_styles(digits: pa.Array, symbols: set[str]) -> dict[str, np.ndarray]:
+    point = _parse(digits, symbols, ".", ",")
+    return {POINT: point, COMMA: _parse(digits, symbols, ",", ".") if symbols & {*".,"} else point}
 
 
-def _parse(digits: pa.Array, mark: str, group: str) -> np.ndarray:
+def _parse(digits: pa.Array, symbols: set[str], mark: str, group: str) -> np.ndarray:
     """Numbers with the given decimal and group marks. NaN for anything else, or for infinity."""
-    values = None
-    if mark == ".":
+    groups = symbols & {group, " ", "'"}
+    if not groups:
         with contextlib.suppress(pa.ArrowInvalid):
-            digits[:100].cast(pa.float64())  # fail early: a failing cast is slow
-            values = digits.cast(pa.float64())
-    if values is None:
-        valid = matches(digits, GRAMMAR.format(mark=f"\\{mark}", group=f"\\{group}"))
-        digits = pc.if_else(valid, digits, None)
-        for old, new in [(group, ""), (" ", ""), ("'", ""), (mark, ".")]:
-            digits = pc.replace_substring(digits, old, new)
-        values = digits.cast(pa.float64())
-    numbers = values.to_numpy(zero_copy_only=False)
+            return _floats(digits, mark)
+    valid = matches(digits, GRAMMAR.format(mark=f"\\{mark}", group=f"\\{group}"))
+    digits = digits.filter(valid)
+    for symbol in groups:
+        digits = pc.replace_substring(digits, symbol, "")
+    numbers = np.full(len(valid), np.nan)
+    numbers[valid] = _floats(digits, mark)
+    return numbers
+
+
+def _floats(digits: pa.Array, mark: str) -> np.ndarray:
+    if mark != ".":
+        digits = pc.replace_substring(digits, mark, ".")
+    numbers = np.asarray(digits.cast(pa.float64()))
     return np.where(np.isfinite(numbers), numbers, np.nan)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from .cells import PADDING, counted, is_among, without_markers
 from .delimited import read_delimited
-from .layout import find_end, find_header
+from .layout import ends_in_sums, find_end, find_header
 from .limits import MAX_BYTES, TableError, check_size
 from .workbook import read_workbook
 
@@ -53,8 +53,11 @@ def read_sheet(content: bytes, filename: str) -> Sheet:
     if not keep.any():
         raise TableError("The file has column names but no rows of data.")
     columns = [column.filter(keep) for column in columns]
+    if ends_in_sums(columns):
+        columns = [column[:-1] for column in columns]
+        row_notes.append("Left out the last row, which adds up the others.")
     used = [i for i, column in enumerate(columns) if names[i] or _filled(column).any()]
-    check_size(int(keep.sum()), len(used))
+    check_size(len(columns[0]), len(used))
 
     notes += row_notes
     if len(used) < len(columns):

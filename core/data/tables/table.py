@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import ArrayLike
 
 from .categories import read_categories
 from .cells import counted, first, matches
@@ -47,24 +48,24 @@ def understand(sheet: Sheet, corrections: Mapping[str, str] = {}) -> Table:
         columns[name] = column
 
     in_file = file_styles(readings.values())
-    frame = {}
+    frame: dict[str, ArrayLike] = {}
     for name, cells in text.items():
         column = columns[name]
         if name in readings:
             if not column.style:
                 style, question = _choose_style(cells, readings[name], in_file, sheet.separator)
                 column = replace(column, style=style, question=question)
-            frame[name] = in_style(readings[name], column.style)
-            column = _describe_values(column, cells, frame[name])
+            frame[name] = parsed = in_style(readings[name], column.style)
+            column = _describe_values(column, cells, parsed)
         elif column.kind == "category":
-            frame[name] = read_categories(cells)
-            categories = tuple(frame[name].categories.tolist())
+            frame[name] = values = read_categories(cells)
+            categories = tuple(values.categories.tolist())
             note = f"{counted(len(categories), 'different value')}. {column.note}".strip()
             column = replace(column, categories=categories, note=note)
         else:
             frame[name] = cells.to_pandas()
             column = replace(column, note=column.note or "Left out, as you chose.")
-        columns[name] = replace(column, missing=int(pd.isna(frame[name]).sum()))
+        columns[name] = replace(column, missing=int(np.sum(pd.isna(frame[name]))))
     return Table(pd.DataFrame(frame, copy=False), tuple(columns.values()), sheet.notes)
 
 

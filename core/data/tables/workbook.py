@@ -21,7 +21,7 @@ def read_workbook(content: bytes) -> tuple[list[pa.Array], list[str]]:
         _check_archive(zipfile.ZipFile(io.BytesIO(content)))
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = (book.get_sheet_by_name(name) for name in names)
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
         sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
         check_size(sheet.height, sheet.width, MAX_XLSX_CELLS, slack=2)
         rows = sheet.to_python()
