@@ -1,0 +1,1 @@
+"""Timings and accuracies. docs/benchmarks.md has the current figures and their method."""

@@ -1,0 +1,1 @@
+"""Everything but the pages. Nothing here imports Streamlit."""

@@ -1,0 +1,1 @@
+"""Data sets, and the ways from tables and ink to arrays."""

@@ -1,0 +1,77 @@
+"""The arrays that the engine trains on."""
+
+import uuid
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+FILES = Path(__file__).parent / "files"
+
+
+class Shape(NamedTuple):
+    """What a network needs to know of its data."""
+
+    features: int
+    classes: int  # 0 for a regression
+    pixels: bool = False  # bytes from 0 to 255, not numbers ready for use
+
+    @property
+    def outputs(self) -> int:
+        """One for a regression or two classes, else one for each class."""
+        return self.classes if self.classes > 2 else 1
+
+
+class Split(NamedTuple):
+    train: range
+    validation: range
+    test: range
+
+
+def split_rows(rows: int, train_rows: int, held_out: float) -> Split:
+    """Rows come in the order train, validation, test. Validation is cut from the training rows."""
+    cut = train_rows - (max(1, round(train_rows * held_out)) if held_out else 0)
+    return Split(range(cut), range(cut, train_rows), range(train_rows, rows))
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    x: np.ndarray  # [rows, features]: float32, or uint8 pixels
+    y: np.ndarray  # [rows]: float32, the class's index or the scaled target
+    train_rows: int  # the first rows are for training, the rest for testing
+    classes: tuple[str, ...] = ()
+    target_scale: float = 1.0  # y * scale + offset is in the target's own units
+    target_offset: float = 0.0
+    key: str = field(default_factory=lambda: uuid.uuid4().hex)  # its name in a worker's cache
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(self.x.shape[1], len(self.classes), self.x.dtype == np.uint8)
+
+    @property
+    def nbytes(self) -> int:
+        return self.x.nbytes + self.y.nbytes
+
+    @property
+    def x_test(self) -> np.ndarray:
+        return self.x[self.train_rows :]
+
+    @property
+    def y_test(self) -> np.ndarray:
+        return self.y[self.train_rows :]
+
+    def split(self, held_out: float) -> Split:
+        return split_rows(len(self.y), self.train_rows, held_out)
+
+    def in_units(self, y: np.ndarray) -> np.ndarray:
+        return y.astype(np.float64) * self.target_scale + self.target_offset
+
+    @cached_property
+    def guess_error(self) -> float:
+        """The training error of ignoring the inputs: of the commonest class, or of the mean."""
+        y = self.y[: self.train_rows]
+        if self.classes:
+            return float(1 - np.bincount(y.astype(int)).max() / len(y))
+        return float(self.in_units(y).std())

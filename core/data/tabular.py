@@ -1,0 +1,165 @@
+"""From a typed table to a data set. Whatever is fitted here sees training rows only."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
+
+from core.data.dataset import Dataset, split_rows
+from core.data.inputs import numbers, prepare
+from core.errors import Refusal
+from core.recipe import Recipe
+
+TEST_SHARE = 0.2
+SPLIT_SEED = 42
+FEWEST_ROWS = 20
+MAX_CLASSES = 100
+MAX_CATEGORIES = 100  # of one column; rarer ones share the all-zero code
+MAX_CELLS = 50_000_000  # rows times inputs
+QUANTILES = 200
+CYCLES = [f"{unit} {wave}" for unit in ("month", "weekday", "hour") for wave in ("sin", "cos")]
+
+Input = dict[str, Any]  # how to compute one input of the network: see `core.data.inputs`
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Rows to learn from, training rows first, and the column to predict."""
+
+    rows: pd.DataFrame
+    target: str
+    train_rows: int
+    left_out: int = 0  # rows that had no target
+
+    @classmethod
+    def of(cls, table: pd.DataFrame, target: str, features: list[str]) -> "Problem":
+        """Shuffle and split as scikit-learn's `train_test_split(random_state=42)` does."""
+        if not features:
+            raise Refusal("Pick at least one feature.")
+        if is_datetime64_any_dtype(table[target]):
+            raise Refusal(f"“{target}” holds dates. Pick a number or a category as the target.")
+        known = np.flatnonzero(table[target].notna())
+        if len(known) < FEWEST_ROWS:
+            raise Refusal(
+                f"Only {len(known)} rows have a value for “{target}”; {FEWEST_ROWS} are needed."
+            )
+        order = known[np.random.RandomState(SPLIT_SEED).permutation(len(known))]
+        test_rows = math.ceil(TEST_SHARE * len(known))
+        rows = table[[*features, target]].iloc[np.roll(order, -test_rows)]
+        problem = cls(rows, target, len(known) - test_rows, len(table) - len(known))
+        values = problem.train[target].nunique()
+        if values < 2:
+            raise Refusal(f"“{target}” never changes, so there is nothing to learn.")
+        if len(problem.classes) > MAX_CLASSES:
+            raise Refusal(
+                f"“{target}” has {len(problem.classes):,} categories; the limit for a target is "
+                f"{MAX_CLASSES}. If it holds numbers, correct how it is read."
+            )
+        return problem
+
+    @property
+    def features(self) -> list[str]:
+        return [name for name in self.rows if name != self.target]
+
+    @property
+    def train(self) -> pd.DataFrame:
+        return self.rows.iloc[: self.train_rows]
+
+    @property
+    def test(self) -> pd.DataFrame:
+        return self.rows.iloc[self.train_rows :]
+
+    @cached_property
+    def classes(self) -> tuple[str, ...]:
+        target = self.rows[self.target]
+        return () if is_numeric_dtype(target) else tuple(sorted(target.unique()))
+
+    @cached_property
+    def nbytes(self) -> int:
+        return int(self.rows.memory_usage(deep=True).sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    inputs: list[Input]
+    data: Dataset
+
+
+def prepare_problem(problem: Problem, recipe: Recipe) -> Prepared:
+    split = split_rows(len(problem.rows), problem.train_rows, recipe.held_out)
+    fitting = problem.rows.iloc[: split.train.stop]
+    inputs = [spec for name in problem.features for spec in _fit_column(fitting[name], recipe)]
+    if not inputs:
+        raise Refusal("The chosen features are empty, or have no value that comes up twice.")
+    if (cells := len(inputs) * len(problem.rows)) > MAX_CELLS:
+        raise Refusal(
+            f"With one input for each category, this table has {cells:,} numbers; the limit is "
+            f"{MAX_CELLS:,}. Leave out a feature with many categories."
+        )
+    target, offset, scale = problem.rows[problem.target], 0.0, 1.0
+    if problem.classes:
+        y = pd.Index(problem.classes).get_indexer(target)
+    else:
+        offset, scale = _centre_and_spread(fitting[problem.target].to_numpy(), recipe.scaling)
+        y = (target.to_numpy() - offset) / scale
+    x = prepare(problem.rows, inputs)
+    data = Dataset(x, y.astype(np.float32), problem.train_rows, problem.classes, scale, offset)
+    return Prepared(inputs, data)
+
+
+def _fit_column(cells: pd.Series, recipe: Recipe) -> list[Input]:
+    if is_datetime64_any_dtype(cells):
+        parts = [
+            "days",
+            *(part for part in CYCLES if pd.Series(numbers(cells, part)).nunique() > 1),
+        ]
+    elif is_numeric_dtype(cells):
+        parts = ["value"]
+    else:
+        counts = cells.value_counts()
+        common = counts[counts > 1].index[:MAX_CATEGORIES]
+        return [{"column": cells.name, "category": value} for value in sorted(common)]
+    if cells.isna().all():
+        return []
+    if cells.isna().sum() >= 10:  # that a cell is empty can itself be telling
+        parts.append("missing")
+    return [
+        {"column": cells.name, "part": part, **_fit_scale(numbers(cells, part), recipe)}
+        for part in parts
+    ]
+
+
+def _fit_scale(values: np.ndarray, recipe: Recipe) -> Input:
+    fill = float(np.nanmedian(values))
+    values = np.where(np.isfinite(values), values, fill)
+    if recipe.scaling not in ("quantile", "bins"):
+        centre, spread = _centre_and_spread(values, recipe.scaling)
+        return {"fill": fill, "centre": centre, "spread": spread}
+    shares = np.linspace(0, 1, (recipe.bins if recipe.binned else QUANTILES) + 1)
+    knots, which = np.unique(np.quantile(values, shares), return_inverse=True)
+    if recipe.binned:  # one ramp between each two knots, however many rows share a value
+        levels = (np.arange(len(knots)) / recipe.bins).tolist()
+    else:  # the rank, bent into a bell curve
+        ranks = np.bincount(which, shares) / np.bincount(which)
+        levels = [NormalDist().inv_cdf(rank) for rank in ranks.clip(0.001, 0.999)]
+    return {"fill": fill, "knots": knots.tolist(), "levels": levels}
+
+
+def _centre_and_spread(values: np.ndarray, scaling: str) -> tuple[float, float]:
+    if scaling == "none":
+        return 0.0, 1.0
+    if np.ptp(values) == 0:
+        return float(values[0]), 1.0
+    if scaling == "min_max":
+        return float(values.min()), float(np.ptp(values))
+    return float(values.mean()), float(values.std())
+
+
+def input_name(spec: Input) -> str:
+    detail = spec.get("category", spec.get("part"))
+    return spec["column"] if spec.get("part") == "value" else f"{spec['column']}: {detail}"

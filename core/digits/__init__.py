@@ -1,0 +1,1 @@
+"""Reading handwriting: from strokes and pictures to an answer."""

@@ -1,0 +1,42 @@
+"""The network that ships with the app, and what any network's reading of a digit holds."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from core.data.dataset import FILES, Shape
+from core.recipe import Recipe
+from core.runs.records import Network
+
+FILE = FILES / "reader.npz"
+RECIPE = Recipe(
+    hidden=(800, 400, 200),
+    smoothing=0.05,
+    learning_rate=0.002,
+    schedule="warm_cosine",
+    batch_size=256,
+    epochs=100,
+    weight_decay=0.05,
+    augmentation=("affine", "elastic", "width", "styles"),
+)
+SURE = 0.7  # below this probability, an answer is shown as a guess
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    digit: int
+    probabilities: np.ndarray  # [10]
+    units: list[np.ndarray]  # each hidden layer's outputs
+    evidence: np.ndarray  # [28, 28]: ink times its gradient; positive speaks for the digit
+
+    @property
+    def sure(self) -> bool:
+        return bool(self.probabilities[self.digit] >= SURE)
+
+
+@cache
+def shipped_network() -> Network:
+    with np.load(FILE) as file:
+        weights = [array.astype(np.float32) for array in file.values()]
+    return Network("shipped", RECIPE, Shape(784, 10, pixels=True), weights)

@@ -1,0 +1,55 @@
+"""Teaching a copy of a network one person's handwriting, without letting it forget MNIST."""
+
+import uuid
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.data.dataset import Dataset
+from core.data.mnist import mnist
+from core.recipe import Recipe
+from core.runs.lab import Lab
+from core.runs.records import Network
+
+MAX_SAMPLES = 100
+OWN_ROWS = 1024  # distorted copies of the person's samples
+MNIST_ROWS = 3072  # mixed in, so that the old skill is practised too
+
+
+@dataclass(frozen=True, eq=False)
+class Tuned:
+    """The copy, with accuracies before and after."""
+
+    network: Network
+    samples: tuple[float, float]
+    mnist: tuple[float, float]
+
+
+def tuning_recipe(recipe: Recipe) -> Recipe:
+    """One gentle epoch for a network that was trained by `recipe`."""
+    kept = ("hidden", "activation", "slope", "loss", "smoothing")
+    return Recipe(
+        **{name: getattr(recipe, name) for name in kept},
+        learning_rate=0.0003,
+        schedule="warm_cosine",
+        epochs=1,
+    )
+
+
+def mixed_with_mnist(x: np.ndarray, y: np.ndarray, digits: Dataset) -> Dataset:
+    """The rows to tune on, followed by MNIST's test set."""
+    rows = np.r_[: OWN_ROWS + MNIST_ROWS - len(x), digits.train_rows : len(digits.y)]
+    x, y = np.concatenate([x, digits.x[rows]]), np.concatenate([y, digits.y[rows]])
+    return Dataset(x, y, OWN_ROWS + MNIST_ROWS, digits.classes)
+
+
+def get_ready(lab: Lab, network: Network) -> None:
+    """Compile the tuning in idle time, ahead of the first correction."""
+    stand_in = mixed_with_mnist(mnist().x[:0], mnist().y[:0], mnist())
+    lab.scheduler.prepare(tuning_recipe(network.recipe), stand_in)
+
+
+def fine_tune(lab: Lab, network: Network, pictures: list[np.ndarray], labels: list[int]) -> Tuned:
+    x, y = np.reshape(pictures, (len(pictures), -1)), np.array(labels, np.float32)
+    weights, samples, digits = lab.work("core.nn.tune:tune", network, mnist(), x, y)
+    return Tuned(replace(network, key=uuid.uuid4().hex, weights=weights), samples, digits)

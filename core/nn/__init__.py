@@ -1,0 +1,12 @@
+"""The only code that imports TensorFlow. It runs in workers, never in the server."""
+
+import tensorflow as tf
+
+for gpu in tf.config.list_physical_devices("GPU"):
+    tf.config.experimental.set_memory_growth(gpu, True)
+
+
+def use_threads(threads: int) -> None:
+    """Spend threads inside each matrix product; a stack of layers has no other parallel work."""
+    tf.config.threading.set_intra_op_parallelism_threads(threads)
+    tf.config.threading.set_inter_op_parallelism_threads(1)

@@ -1,0 +1,126 @@
+"""From a recipe to a Keras model and its first weights."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import keras
+import numpy as np
+import tensorflow as tf
+from keras import layers
+
+from core.baselines import least_squares
+from core.catalog import INITS
+from core.data.dataset import Dataset, Shape
+from core.nn.dice import Dropout
+from core.recipe import Recipe
+
+
+def activation_layer(name: str, slope: float, **options: str) -> keras.Layer:
+    if name == "leaky_relu":
+        return layers.LeakyReLU(slope, **options)
+    return layers.Activation(name, **options)
+
+
+def build_model(recipe: Recipe, shape: Shape) -> keras.Model:
+    """A multilayer perceptron: `a = W h + b`, then `h = phi(a)`, once for each hidden layer.
+
+    It maps [rows, features] to raw scores [rows, outputs]. Its weights start empty.
+    """
+    penalty = keras.regularizers.L1(recipe.l1) if recipe.l1 else None
+
+    def dense(units: int, name: str, trainable: bool = True) -> keras.Layer:
+        return layers.Dense(
+            units,
+            kernel_initializer="zeros",
+            kernel_regularizer=penalty if trainable else None,
+            trainable=trainable,
+            name=name,
+        )
+
+    inputs = keras.Input((shape.features,), name="inputs")
+    h = _bins(inputs, recipe) if recipe.binned else inputs
+    for number, units in enumerate(recipe.hidden, start=1):
+        h = dense(units, f"hidden_{number}")(h)
+        h = activation_layer(recipe.activation, recipe.slope)(h)
+        if recipe.dropout:
+            h = Dropout(recipe.dropout, stream=number)(h)
+    scores = dense(shape.outputs, "output")(h)
+    if recipe.shortcut and not shape.classes:
+        scores = layers.Add()([scores, dense(1, "shortcut", trainable=False)(inputs)])
+    return keras.Model(inputs, scores)
+
+
+def _bins(ranks: keras.KerasTensor, recipe: Recipe) -> keras.KerasTensor:
+    """Piecewise-linear encoding: ramp k of a rank r in 0..1 is `clip(r * bins - k, 0, 1)`."""
+    features = ranks.shape[1]
+    h = layers.Permute((2, 1))(layers.RepeatVector(recipe.bins)(ranks))
+    h = layers.Rescaling(float(recipe.bins), offset=[-float(k) for k in range(recipe.bins)])(h)
+    h = layers.ReLU(max_value=1)(h)
+    if recipe.embedding:
+        h = layers.EinsumDense(
+            "rfb,fbe->rfe",  # row, feature, bin, embedding
+            (features, recipe.embedding),
+            activation="relu",
+            bias_axes="fe",
+            kernel_initializer="zeros",
+            name="embedding",
+        )(h)
+    return layers.Flatten()(h)
+
+
+def dense_layers(model: keras.Model) -> list[keras.Layer]:
+    """The hidden layers, then the output layer."""
+    return [layer for layer in model.layers if layer.name.startswith(("hidden", "output"))]
+
+
+class Trace(NamedTuple):
+    """What happened inside a network on the way to its scores."""
+
+    before: list[tf.Tensor]  # each hidden layer's `a`
+    after: list[tf.Tensor]  # each hidden layer's `phi(a)`
+    scores: tf.Tensor
+
+
+def tracer(model: keras.Model) -> Callable[[tf.Tensor], Trace]:
+    """A view of `model` that shares its weights and also returns its hidden values."""
+    hidden = dense_layers(model)[:-1]
+    activations = [model.layers[model.layers.index(layer) + 1] for layer in hidden]
+    view = keras.Model(
+        model.input, [*(layer.output for layer in hidden + activations), model.output]
+    )
+
+    def trace(x: tf.Tensor) -> Trace:
+        *values, scores = keras.tree.flatten(view(x))
+        return Trace(values[: len(hidden)], values[len(hidden) :], scores)
+
+    return trace
+
+
+def as_inputs(x: tf.Tensor) -> tf.Tensor:
+    """Pixels stay bytes until the last moment, at a quarter of the memory."""
+    return tf.cast(x, tf.float32) / 255 if x.dtype == tf.uint8 else x
+
+
+def draw_weights(init: str, stddev: float, shape: tuple[int, ...], seed: int) -> np.ndarray:
+    options = {"stddev": stddev} if INITS[init].takes_stddev else {}
+    if init != "zeros":
+        options["seed"] = seed
+    return np.array(getattr(keras.initializers, INITS[init].keras_class)(**options)(shape))
+
+
+def first_weights(model: keras.Model, recipe: Recipe, data: Dataset) -> list[np.ndarray]:
+    """Starting values for `model.weights`."""
+    values = {}
+    for number, weight in enumerate(model.weights):
+        random = weight.name == "kernel" or recipe.random_biases
+        values[weight.path] = draw_weights(
+            recipe.init if random else "zeros",
+            recipe.stddev,
+            tuple(weight.shape),
+            seed=recipe.seed * 100 + number,
+        )
+    if "shortcut/kernel" in values:
+        values["shortcut/kernel"], values["shortcut/bias"] = least_squares(data)
+        values["output/kernel"] *= 0  # so that the network starts as the line and nothing else
+        values["output/bias"] *= 0
+    return list(values.values())

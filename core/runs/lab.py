@@ -1,0 +1,224 @@
+"""The one object that pages talk to: start and steer runs, and ask workers questions."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from core.config import Config
+from core.errors import Refusal
+from core.plan import Plan
+from core.presets import DIGITS
+from core.recipe import Recipe
+from core.runs.library import Library
+from core.runs.records import Network
+from core.runs.run import MNIST, Run, Source, Status
+from core.runs.scheduler import Job, Scheduler
+from core.runs.shelf import Shelf
+from core.runs.store import Store, StoreError
+from core.runs.workers import Worker, probe_worker, training_workers
+
+log = logging.getLogger(__name__)
+
+MAX_RUNS_AT_ONCE = 3  # for one visitor
+MAX_VISITORS_TRAINING = 60
+MAX_TRAINING_BYTES = 350 * 2**20  # the checkpoints and tables of all runs in training
+BYTES_PER_PARAMETER = 12  # a weight and Adam's two memories of it
+TOY_SECONDS = 2.5  # a toy would otherwise be over before anyone saw it learn
+BUSY = "Sorry, the server is as busy as it can be. Please try again in a minute."
+
+
+class Lab:
+    def __init__(self, config: Config | None = None, workers: list[Worker] | None = None) -> None:
+        self.config = config or Config()
+        self.trouble = ""  # what visitors should know about the store
+        try:
+            self.store = Store(self.config.home / "runs.sqlite")
+        except StoreError as error:
+            self.store = Store(None)
+            self.trouble = f"{error} You can train as usual, but runs last only until it restarts."
+        self.library = Library(self.store, self.config.disk_mb)
+        self.shelf = Shelf(self.store)
+        self.probe = probe_worker()
+        default = DIGITS["Default"]
+        self.scheduler = Scheduler(
+            workers or training_workers(self.config),
+            save=self.library.save,
+            warm_up=lambda: (default, self.shelf.dataset("", MNIST, default)),
+        )
+        self.is_present: Callable[[str], bool] = lambda visitor: True
+        self.admitting = threading.RLock()
+        self._closed = threading.Event()
+        threading.Thread(target=self._keep_house, daemon=True).start()
+
+    def start(self, visitor: str, source: Source, recipe: Recipe, pace: bool = True) -> Run:
+        """Train a recipe. Asking again while it trains, as a double click does, gives that run."""
+        data = self.shelf.dataset(visitor, source, recipe)
+        plan = Plan.of(recipe, data)
+        plan.check()
+        with self.admitting:
+            for job in self.jobs_of(visitor):
+                same = (job.run.source, job.run.recipe, job.run.sweep) == (source, recipe, "")
+                if same and job.run.status is Status.TRAINING:
+                    return job.run
+            number = 1 + max((run.number for run in self.library.runs(visitor)), default=0)
+            run = Run(
+                visitor,
+                source,
+                recipe,
+                bool(data.classes),
+                number,
+                f"Run {number}",
+                steps=plan.steps,
+            )
+            job = Job(run, data, pace=TOY_SECONDS if pace and source.kind == "toy" else 0.0)
+            self.admit(job)
+            self.library.check_room(visitor, 1, plan.parameters * BYTES_PER_PARAMETER)
+            self.library.add(run)
+            self.scheduler.submit(job)
+        if source.kind == "table":
+            with suppress(StoreError):
+                self.shelf.keep(visitor, source)
+        return run
+
+    def admit(self, job: Job) -> None:
+        """Refuse a job for which the queue has no room."""
+        with self.scheduler.changed:
+            others = [other for other in self.scheduler.jobs.values() if other.run is not job.run]
+        own = [o.run for o in others if o.run.visitor == job.run.visitor and not o.run.sweep]
+        if (
+            not job.run.sweep
+            and sum(run.status is Status.TRAINING for run in own) >= MAX_RUNS_AT_ONCE
+        ):
+            raise Refusal(f"You have {MAX_RUNS_AT_ONCE} runs training. Pause or stop one first.")
+        jobs = [*others, job]
+        # Only a few cells of a sweep hold a checkpoint at any time.
+        held = sum({j.run.sweep or j.run.id: j.plan.parameters for j in jobs}.values())
+        tables = sum(
+            {j.data.key: j.data.nbytes for j in jobs if j.run.source.kind == "table"}.values()
+        )
+        if len({j.run.visitor for j in jobs}) > MAX_VISITORS_TRAINING or (
+            others and held * BYTES_PER_PARAMETER + tables > MAX_TRAINING_BYTES
+        ):
+            raise Refusal(BUSY)
+
+    def prepare(self, visitor: str, source: Source, recipe: Recipe) -> None:
+        """Check a recipe, and compile it in idle time so that its first point comes at once."""
+        data = self.shelf.dataset(visitor, source, recipe)
+        plan = Plan.of(recipe, data)
+        plan.check()
+        if plan.parameters < 1_000_000:
+            self.scheduler.prepare(recipe, data)
+
+    def job(self, run: Run) -> Job | None:
+        """The work in hand for a run. With none, the run stays as it is until someone steers it."""
+        return self.scheduler.jobs.get(run.id)
+
+    def pause(self, run: Run, message: str = "", status: Status = Status.PAUSED) -> None:
+        with self.scheduler.changed:
+            if run.status not in (Status.TRAINING, Status.PAUSED):
+                return
+            job = self.job(run)
+            if job and run.status is Status.TRAINING:
+                if job.busy or run.checkpoint:
+                    job.owed = 0
+                else:
+                    self.scheduler.withdraw(job)
+            run.status, run.message = status, message
+        self.library.save(run, whole=False)
+
+    def stop(self, run: Run) -> None:
+        self.pause(run, status=Status.STOPPED)
+
+    def resume(self, run: Run) -> None:
+        """Carry on to the end or, if the run is finished, for another round."""
+        recipe = run.recipe
+        if run.status is Status.FINISHED:
+            recipe = recipe.but(rounds=recipe.rounds + 1)
+        if run.status not in (Status.TRAINING, Status.EXPLODED):
+            self._continue(run, recipe, Status.TRAINING)
+
+    def step(self, run: Run) -> None:
+        """Take one step of a paused run."""
+        if run.status is Status.PAUSED:
+            self._continue(run, run.recipe, Status.PAUSED)
+
+    def _continue(self, run: Run, recipe: Recipe, status: Status) -> None:
+        data = self.shelf.dataset(run.visitor, run.source, recipe)
+        plan = Plan.of(recipe, data)
+        plan.check()
+        with self.admitting, self.scheduler.changed:
+            job = self.job(run) or Job(run, data, TOY_SECONDS if run.source.kind == "toy" else 0.0)
+            self.admit(job)
+            run.recipe, run.steps, run.status, run.message = recipe, plan.steps, status, ""
+            job.owed = None if status is Status.TRAINING else (job.owed or 0) + 1
+            self.scheduler.submit(job)
+
+    def wait(self, run: Run, timeout: float | None = None) -> Run:
+        with self.scheduler.changed:
+            self.scheduler.changed.wait_for(lambda: not self.job(run), timeout)
+        return run
+
+    def delete(self, visitor: str, ids: list[str] | None = None) -> None:
+        """Delete runs or sweeps. With no ids, all of the visitor's data."""
+        try:
+            self.library.delete(visitor, ids)
+        finally:
+            with self.scheduler.changed:
+                for job in self.jobs_of(visitor):
+                    if not job.wanted and not job.busy:
+                        self.scheduler.withdraw(job)
+            if ids is None:
+                self.shelf.forget(visitor)
+
+    def network(self, run: Run) -> Network | None:
+        """The run's network as it is now, unless it has none yet or its weights overflowed."""
+        checkpoint = run.checkpoint
+        if checkpoint is None or checkpoint.exploded:
+            return None
+        shape = self.shelf.dataset(run.visitor, run.source, run.recipe).shape
+        return Network(f"{run.id}:{checkpoint.step}", run.recipe, shape, checkpoint.result)
+
+    def ask(self, function: str, *arguments: Any) -> Any:
+        """Call a quick function of `core.nn`, given as `module:name`."""
+        return self.probe.call(f"core.nn.{function}", *arguments)
+
+    def work(self, function: str, *arguments: Any) -> Any:
+        """Call a slow function, between the slices of a training worker."""
+        lane = max(self.scheduler.lanes, key=lambda lane: (lane.warm, lane.idle))
+        return lane.worker.call(function, *arguments)
+
+    def close(self) -> None:
+        self._closed.set()
+        self.scheduler.close()
+        self.probe.close()
+        self.store.close()
+
+    def jobs_of(self, visitor: str) -> list[Job]:
+        with self.scheduler.changed:
+            return [job for job in self.scheduler.jobs.values() if job.run.visitor == visitor]
+
+    def _keep_house(self) -> None:
+        """Pause the runs of visitors who have left, and now and then tidy the store."""
+        with suppress(Refusal):
+            self.ask("probes:warm_up")
+        seen: dict[str, float] = {}
+        tidied = 0.0
+        while not self._closed.wait(min(2.0, self.config.grace_seconds / 4)):
+            now = time.time()
+            with self.scheduler.changed:
+                runs = [job.run for job in self.scheduler.jobs.values()]
+            seen = {
+                visitor: now if self.is_present(visitor) else seen.get(visitor, now)
+                for visitor in {run.visitor for run in runs}
+            }
+            for run in runs:
+                if now - seen[run.visitor] > self.config.grace_seconds:
+                    self.pause(run, "This run was paused while you were away.")
+            if now - tidied > 60:
+                tidied = now
+                self.library.save_again()
+                with suppress(StoreError):
+                    self.store.expire(now)

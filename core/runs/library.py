@@ -1,0 +1,136 @@
+"""Each visitor's runs, in memory and in the store, as one collection with a quota."""
+
+import threading
+import weakref
+from contextlib import suppress
+
+import cachetools
+
+from core.errors import Refusal
+from core.runs.records import History
+from core.runs.run import Run, Status
+from core.runs.store import Store, StoreError
+
+QUOTA_RUNS = 200
+QUOTA_MB = 600
+MAX_NAME = 60
+RECENT_BYTES = 60 * 2**20
+UNSAVED_BYTES = 300 * 2**20
+
+
+def _size(run: Run) -> int:
+    return 200_000 + (run.checkpoint.nbytes if run.checkpoint else 0)
+
+
+class Library:
+    """There is one `Run` object for each run, so all who hold it see its progress."""
+
+    def __init__(self, store: Store, disk_mb: int) -> None:
+        self._store, self._disk_bytes = store, disk_mb * 2**20
+        self._lock = threading.RLock()
+        self._writing = threading.RLock()  # held while saving, so that a deleted run stays deleted
+        self._alive: weakref.WeakValueDictionary[str, Run] = weakref.WeakValueDictionary()
+        self._recent: cachetools.LRUCache[str, Run] = cachetools.LRUCache(
+            RECENT_BYTES, getsizeof=lambda run: min(_size(run), RECENT_BYTES // 2)
+        )
+        self._unsaved: dict[str, Run] = {}  # held for as long as the store will not take them
+
+    def check_room(self, visitor: str, runs: int, nbytes: int) -> None:
+        """Nothing is ever dropped to make room: the visitor is asked to choose."""
+        if sum(map(_size, list(self._unsaved.values()))) > UNSAVED_BYTES:
+            raise Refusal("The server cannot save any more runs just now. Please try again later.")
+        with suppress(StoreError):
+            usage = self._store.usage(visitor)
+            if usage.runs + runs > QUOTA_RUNS or usage.bytes + nbytes > QUOTA_MB * 2**20:
+                raise Refusal(
+                    f"You have reached your quota of {QUOTA_RUNS} runs or {QUOTA_MB} MB. "
+                    "Delete some on the Compare page to train again."
+                )
+            if self._store.size() + nbytes > self._disk_bytes:
+                raise Refusal(
+                    "Sorry, the server's space for runs is full. Deleting some of yours on the "
+                    "Compare page makes room."
+                )
+
+    def add(self, run: Run) -> None:
+        with self._lock:
+            self._alive[run.id] = run
+        self.save(run)
+
+    def save(self, run: Run, whole: bool = True) -> None:
+        """Write a run. If the store fails, the run stays in memory and says that it is unsaved."""
+        with self._writing:
+            if run.id not in self._alive:
+                return
+            try:
+                (self._store.save if whole or run.unsaved else self._store.save_summary)(run)
+                run.unsaved = ""
+                self._unsaved.pop(run.id, None)
+            except StoreError as error:
+                run.unsaved = str(error)
+                self._unsaved[run.id] = run
+            with self._lock:
+                self._recent[run.id] = run
+
+    def save_again(self) -> None:
+        for run in list(self._unsaved.values()):
+            self.save(run)
+
+    def get(self, visitor: str, id: str) -> Run | None:
+        """A whole run, if it is this visitor's."""
+        run = self._alive.get(id)
+        if run is None:
+            with self._writing:
+                if (stored := self._store.load(visitor, id)) is None:
+                    return None
+                with self._lock:
+                    run = self._alive.setdefault(id, _interrupted(stored))
+        if run.visitor != visitor:
+            return None
+        with self._lock:
+            self._recent[id] = run
+        return run
+
+    def runs(self, visitor: str, sweep: str = "") -> list[Run]:
+        """The visitor's runs, newest first. Use `get` or `history` for more than a summary."""
+        with self._lock:
+            alive = [r for r in self._alive.values() if (r.visitor, r.sweep) == (visitor, sweep)]
+        found = {}
+        with suppress(StoreError):
+            found = {run.id: _interrupted(run) for run in self._store.runs(visitor, sweep)}
+        return sorted(
+            (found | {run.id: run for run in alive}).values(), key=lambda run: -run.created
+        )
+
+    def history(self, run: Run) -> History:
+        return run.history if run.history.snapshots else self._store.history(run.visitor, run.id)
+
+    def label(
+        self, visitor: str, id: str, name: str | None = None, pinned: bool | None = None
+    ) -> None:
+        """Rename or pin a run."""
+        if run := self.get(visitor, id):
+            run.name = " ".join((name or "").split())[:MAX_NAME] or run.name
+            run.pinned = run.pinned if pinned is None else pinned
+            self.save(run, whole=False)
+
+    def delete(self, visitor: str, ids: list[str] | None = None) -> None:
+        """Delete runs or sweeps. With no ids, everything of the visitor's."""
+        with self._writing:
+            with self._lock:
+                for run in list(self._alive.values()):
+                    if run.visitor == visitor and (ids is None or {run.id, run.sweep} & set(ids)):
+                        run.status = Status.STOPPED
+                        for holder in (self._alive, self._recent, self._unsaved):
+                            holder.pop(run.id, None)
+            if ids is None:
+                self._store.forget(visitor)
+            else:
+                self._store.delete(visitor, ids)
+
+
+def _interrupted(stored: Run) -> Run:
+    """A run that is training only according to the store was cut off with its server."""
+    if stored.status is Status.TRAINING:
+        stored.status, stored.message = Status.PAUSED, "The server restarted during this run."
+    return stored

@@ -1,0 +1,64 @@
+"""The worker's side of a call. Functions travel by name, and large arguments by reference."""
+
+import gc
+import os
+import pkgutil
+import threading
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import cachetools
+import psutil
+
+CACHE_BYTES = 100 * 2**20
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Stands for an argument that has a `key` and `nbytes`, and that the worker may have kept."""
+
+    key: str
+
+
+class NotCached:
+    """The answer of a worker that does not hold a referenced argument."""
+
+
+_kept: cachetools.LRUCache[str, Any] = cachetools.LRUCache(
+    CACHE_BYTES, getsizeof=lambda parcel: min(parcel.nbytes, CACHE_BYTES)
+)
+_one_at_a_time = threading.Lock()  # compiled models hold state, and a Dask worker has threads
+
+
+def is_parcel(argument: Any) -> bool:
+    return hasattr(argument, "key") and hasattr(argument, "nbytes")
+
+
+def call(function: str, *arguments: Any) -> Any:
+    """Call `function`, given as `module:name`, so that only the worker imports its module."""
+    with _one_at_a_time:
+        try:
+            unpacked = [_kept[a.key] if isinstance(a, Reference) else a for a in arguments]
+        except KeyError:
+            return NotCached()
+        _kept.update({a.key: a for a in arguments if is_parcel(a)})
+        return pkgutil.resolve_name(function)(*unpacked)
+
+
+def start_worker(server: int, threads: int, niceness: int) -> None:
+    """Set up a new worker process."""
+    threading.Thread(target=_exit_with, args=(psutil.Process(server),), daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(niceness)
+    pkgutil.resolve_name("core.nn:use_threads")(threads)
+    gc.freeze()  # collections need not search TensorFlow's million objects again and again
+
+
+def _exit_with(server: psutil.Process) -> None:
+    """Leave no worker behind, even if the server is killed outright."""
+    try:
+        while server.is_running() and server.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.3)
+    finally:
+        os._exit(0)

@@ -1,0 +1,62 @@
+"""A run: a recipe applied to some data, and how far it has come."""
+
+import secrets
+import time
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from core.recipe import Recipe
+from core.runs.records import Checkpoint, History, Score
+
+
+class Status(StrEnum):
+    TRAINING = "training"
+    PAUSED = "paused"
+    STOPPED = "stopped"
+    FINISHED = "finished"
+    EXPLODED = "exploded"
+    FAILED = "failed"
+
+
+class Source(NamedTuple):
+    """Names a run's data."""
+
+    kind: str  # mnist, housing, toy or table
+    detail: str = ""  # a toy's settings as a query string, or a stored table's id
+    title: str = ""
+
+
+MNIST = Source("mnist", title="MNIST")
+HOUSING = Source("housing", title="California housing")
+
+
+def new_id() -> str:
+    return secrets.token_hex(16)
+
+
+@dataclass(eq=False)
+class Run:
+    visitor: str
+    source: Source
+    recipe: Recipe
+    classify: bool
+    number: int = 0  # counts a visitor's runs
+    name: str = ""
+    id: str = field(default_factory=new_id)
+    created: float = field(default_factory=time.time)
+    sweep: str = ""  # the id of the sweep that this run is a cell of
+    pinned: bool = False
+    status: Status = Status.TRAINING
+    message: str = ""  # why it paused or failed
+    step: int = 0
+    steps: int = 0
+    score: Score | None = None
+    # Lists of runs leave these two out:
+    history: History = field(default_factory=History)
+    checkpoint: Checkpoint | None = None
+    unsaved: str = ""  # why the store could not take it
+
+    @property
+    def epoch(self) -> float:
+        return self.recipe.total_epochs * self.step / max(1, self.steps)

@@ -1,0 +1,240 @@
+"""Keeps the workers busy with slices of runs, and shares them fairly among visitors."""
+
+import logging
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from core.data.dataset import Dataset
+from core.errors import Refusal
+from core.plan import Plan
+from core.recipe import Recipe
+from core.runs.records import Checkpoint, History
+from core.runs.run import Run, Status
+from core.runs.workers import Worker
+
+log = logging.getLogger(__name__)
+
+SLICE_SECONDS = 0.25
+SLICE_SECONDS_PER_BYTE = 1.5e-8  # a large checkpoint takes long to send, so its slices are longer
+SAVE_SECONDS = 10.0
+COMPILATIONS_PER_WORKER = 10  # each leaks several megabytes, so then the worker is replaced
+
+
+@dataclass(eq=False)
+class Job:
+    """A run that is being worked on."""
+
+    run: Run
+    data: Dataset
+    pace: float = 0.0  # the fewest seconds that a round may take, so that people can watch
+    owed: int | None = None  # steps to take though paused; with 0, only the score is updated
+    busy: bool = False
+    last_turn: float = 0.0
+    last_saved: float = field(default_factory=time.monotonic)
+    speed: float = 0.0  # steps a second, waiting included
+
+    @property
+    def plan(self) -> Plan:
+        return Plan.of(self.run.recipe, self.data)
+
+    @property
+    def wanted(self) -> bool:
+        return self.run.status is Status.TRAINING or self.owed is not None
+
+
+@dataclass(eq=False)
+class Lane:
+    """A worker, and what the scheduler knows of it."""
+
+    worker: Worker
+    idle: bool = False
+    warm: bool = False
+    compiled: set[tuple[object, ...]] = field(default_factory=set)
+
+
+def _structure(plan: Plan) -> tuple[object, ...]:
+    return plan.recipe.structure(), plan.shape, plan.stretch
+
+
+class Scheduler:
+    """One thread for each worker takes the most deserving job, and has it advanced by a slice."""
+
+    def __init__(
+        self,
+        workers: list[Worker],
+        save: Callable[[Run], None],
+        warm_up: Callable[[], tuple[Recipe, Dataset]],
+    ) -> None:
+        self.lanes = [Lane(worker) for worker in workers]
+        self.changed = threading.Condition()  # guards everything below, and the runs' progress
+        self.jobs: dict[str, Job] = {}
+        self._save, self._warm_up = save, warm_up
+        self._served: dict[str, float] = {}  # seconds of work done for each visitor with a job
+        self._hints: deque[tuple[Recipe, Dataset]] = deque(maxlen=1)
+        self._closed = False
+        for lane in self.lanes:
+            threading.Thread(target=self._drive, args=(lane,), daemon=True).start()
+
+    def submit(self, job: Job) -> None:
+        with self.changed:
+            # A newcomer starts level with the others, and cannot bank the time spent away.
+            self._served.setdefault(job.run.visitor, min(self._served.values(), default=0.0))
+            self.jobs[job.run.id] = job
+            self.changed.notify_all()
+
+    def withdraw(self, job: Job) -> None:
+        """Let go of a job that no worker is busy with."""
+        with self.changed:
+            del self.jobs[job.run.id]
+            if all(other.run.visitor != job.run.visitor for other in self.jobs.values()):
+                del self._served[job.run.visitor]
+            self.changed.notify_all()
+
+    def prepare(self, recipe: Recipe, data: Dataset) -> None:
+        """Compile a recipe that may be trained soon, if no worker has anything else to do."""
+        with self.changed:
+            structure = _structure(Plan.of(recipe, data))
+            if not self.jobs and not any(structure in lane.compiled for lane in self.lanes):
+                self._hints.append((recipe, data))
+                self.changed.notify_all()
+
+    def crowd(self) -> int:
+        """How many visitors have work in hand."""
+        return len(self._served)
+
+    def ahead_of(self, job: Job) -> int:
+        """How many other visitors' runs still wait for their first turn before this one."""
+        with self.changed:
+            return sum(
+                not other.last_turn and other.run.created < job.run.created and not other.run.sweep
+                for other in self.jobs.values()
+            )
+
+    def close(self) -> None:
+        with self.changed:
+            self._closed = True
+            self.changed.notify_all()
+        for lane in self.lanes:
+            lane.worker.close()
+
+    def _drive(self, lane: Lane) -> None:
+        while not self._closed:
+            if not lane.warm:
+                self._compile(lane, *self._warm_up())
+                lane.warm = True
+            with self.changed:
+                lane.idle = True
+                while not (self._closed or (task := self._next(lane))):
+                    self.changed.wait(0.02 if self.jobs else None)
+                lane.idle = False
+                self.changed.notify_all()
+            if self._closed:
+                return
+            if isinstance(task, Job):
+                self._advance(lane, task)
+            elif task:
+                self._compile(lane, *task)
+            if len(lane.compiled) > COMPILATIONS_PER_WORKER and self._may_restart(lane):
+                lane.worker.restart()
+                lane.compiled.clear()
+
+    def _may_restart(self, lane: Lane) -> bool:
+        """Workers are replaced one at a time, so that training goes on."""
+        with self.changed:
+            lane.warm = not all(other.warm for other in self.lanes)
+            return not lane.warm
+
+    def _next(self, lane: Lane) -> Job | tuple[Recipe, Dataset] | None:
+        now = time.monotonic()
+        ready = [job for job in self.jobs.values() if not job.busy and job.last_turn <= now]
+        for job in sorted(ready, key=self._priority):
+            structure = _structure(job.plan)
+            idle = [other for other in self.lanes if other.idle]
+            if lane is max(idle, key=lambda other: structure in other.compiled):
+                job.busy = True
+                return job
+        if self._hints and lane is self.lanes[0]:
+            hint = self._hints.pop()
+            return None if self.jobs else hint
+        return None
+
+    def _priority(self, job: Job) -> tuple[float, ...]:
+        """First points first; then the visitor served least; then, of theirs, runs before cells."""
+        run = job.run
+        waiting = not job.last_turn and not run.sweep
+        turn = run.created if run.sweep or waiting else job.last_turn
+        return not waiting, 0 if waiting else self._served[run.visitor], bool(run.sweep), turn
+
+    def _compile(self, lane: Lane, recipe: Recipe, data: Dataset) -> None:
+        lane.compiled.add(_structure(Plan.of(recipe, data)))
+        try:
+            lane.worker.call("core.nn.engine:prepare", recipe, data)
+        except Exception:
+            if not self._closed:
+                log.exception("Could not compile %s", recipe)
+
+    def _advance(self, lane: Lane, job: Job) -> None:
+        run, started = job.run, time.monotonic()
+        with self.changed:
+            plan, owed = job.plan, job.owed
+            until, seconds = self._slice(job, plan)
+        lane.compiled.add(_structure(plan))
+        try:
+            checkpoint, measured = lane.worker.call(
+                "core.nn.engine:advance", plan.recipe, job.data, run.checkpoint, until, seconds
+            )
+        except Exception as error:
+            if self._closed:
+                return
+            log.exception("Run %s failed at step %d: %s", run.id, run.step, run.recipe)
+            with self.changed:
+                run.status, job.owed = Status.FAILED, None
+                run.message = str(error) if isinstance(error, Refusal) else "A worker hit an error."
+        else:
+            with self.changed:
+                self._record(job, checkpoint, measured, owed, started)
+        if not job.wanted or time.monotonic() - job.last_saved > SAVE_SECONDS:
+            self._save(run)  # before the job is let go, so that what looks finished is stored
+            job.last_saved = time.monotonic()
+        with self.changed:
+            job.busy = False
+            self._served[run.visitor] += time.monotonic() - started
+            if not job.wanted:
+                self.withdraw(job)
+            lane.idle = True  # so that no other lane takes over a run that is warm here
+            self.changed.notify_all()
+
+    def _slice(self, job: Job, plan: Plan) -> tuple[int, float]:
+        """The step at which the job's next slice must end, and the time that it may take."""
+        run = job.run
+        if job.owed is not None:
+            return run.step + job.owed, math.inf
+        if job.pace:  # a tenth of a second's worth, in whole epochs
+            epochs = math.ceil(run.recipe.epochs / job.pace / 10)
+            return (run.step // plan.epoch_steps + epochs) * plan.epoch_steps, SLICE_SECONDS
+        if run.checkpoint is None:  # a first point as soon as can be
+            return plan.steps, SLICE_SECONDS * 4 if run.sweep else 0.0
+        return plan.steps, SLICE_SECONDS + SLICE_SECONDS_PER_BYTE * run.checkpoint.nbytes
+
+    def _record(
+        self, job: Job, checkpoint: Checkpoint, measured: History, owed: int | None, started: float
+    ) -> None:
+        run, now = job.run, time.monotonic()
+        taken = checkpoint.step - run.step
+        if job.last_turn and owed is None:
+            speed = taken / max(now - job.last_turn, 0.1 if job.pace else 1e-3)
+            job.speed = 0.7 * job.speed + 0.3 * speed if job.speed else speed
+        job.last_turn = max(now, started + 0.1) if job.pace else now
+        run.checkpoint, run.history = checkpoint, run.history + measured
+        run.step, run.score = checkpoint.step, checkpoint.score
+        if owed is not None and job.owed is not None:
+            job.owed = (job.owed - owed) or None
+        if checkpoint.exploded or run.step == run.steps:
+            run.status = Status.EXPLODED if checkpoint.exploded else Status.FINISHED
+            run.message, job.owed = "", None
+            if run.sweep:  # a cell keeps its curves; its weights can be had by training it again
+                run.checkpoint = None

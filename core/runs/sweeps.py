@@ -1,0 +1,161 @@
+"""Sweeps: one recipe, trained for every combination of the values of one or two settings."""
+
+import json
+import statistics
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from core.catalog import OPTIMIZERS
+from core.errors import Refusal
+from core.plan import MAX_OPERATIONS, MAX_STEPS, Plan
+from core.presets import DIGITS, HOUSING
+from core.recipe import Recipe
+from core.runs import run as runs
+from core.runs.lab import Lab
+from core.runs.run import Run, Source, Status, new_id
+from core.runs.scheduler import Job
+
+MAX_CELLS = 100  # repeats included
+MAX_VALUES = 10
+MAX_SWEEPS = 10  # kept for one visitor
+CELL_BYTES = 50_000
+VALIDATION = 0.1
+
+Cell = tuple[Any, ...]  # a value for each swept setting
+
+
+@dataclass(frozen=True)
+class Sweep:
+    source: Source
+    base: Recipe
+    axes: dict[str, tuple[Any, ...]]  # setting -> its values
+    repeats: int = 1
+
+    @property
+    def title(self) -> str:
+        labels = " × ".join(Recipe.specs()[name].label for name in self.axes)
+        return f"{labels} on {self.source.title}"
+
+    def cells(self) -> list[Cell]:
+        return list(product(*self.axes.values()))
+
+    def recipes(self, cell: Cell) -> list[Recipe]:
+        """A cell's recipe for each seed. All hold rows out, since they are ranked on those."""
+        changes = dict(zip(self.axes, cell, strict=True))
+        if "optimizer" in changes and "learning_rate" not in changes:  # or the race is unfair
+            changes["learning_rate"] = OPTIMIZERS[changes["optimizer"]].usual_rate
+        recipe = self.base.but(validation=self.base.held_out or VALIDATION).varied(**changes)
+        return [recipe.but(seed=(recipe.seed + n) % 10_000) for n in range(self.repeats)]
+
+    def describe(self) -> str:
+        specs = Recipe.specs()
+        axes = {name: list(map(specs[name].spell, values)) for name, values in self.axes.items()}
+        return json.dumps([self.source, self.base.spelled(), axes, self.repeats])
+
+    @classmethod
+    def described(cls, text: str) -> "Sweep":
+        source, base, spelled, repeats = json.loads(text)
+        axes = {name: read_values(name, " ".join(values)) for name, values in spelled.items()}
+        return cls(Source(*source), Recipe().read(base)[0], axes, repeats)
+
+
+_plain = DIGITS["Tutorial"].but(epochs=1, loss="cross_entropy", shuffle=True, batch_size=128)
+SWEEPS = {
+    "Vanish, learn or explode": Sweep(
+        runs.MNIST,
+        _plain,
+        {"learning_rate": (0.001, 0.01, 0.1, 1.0, 10.0), "stddev": (0.001, 0.01, 0.1, 0.3, 1.0)},
+    ),
+    "Race the optimisers": Sweep(
+        runs.MNIST, _plain.but(init="he", epochs=3), {"optimizer": tuple(OPTIMIZERS)}
+    ),
+    "Scale the housing features": Sweep(
+        runs.HOUSING,
+        HOUSING["Tutorial: concise"].but(epochs=20),
+        {"scaling": ("none", "min_max", "standard", "quantile", "bins")},
+    ),
+}
+
+
+def read_values(name: str, text: str) -> tuple[Any, ...]:
+    """The distinct values in a list such as `0.01, 0.1, 1`."""
+    spec, values = Recipe.specs()[name], []
+    for word in text.replace(",", " ").lower().split():
+        recipe, complaints = Recipe().read({name: word})
+        if complaints:
+            raise Refusal(f"{spec.label} must be {spec.expected}, not “{word[:40]}”.")
+        values.append(getattr(recipe, name))
+    if not 1 <= len(set(values)) <= MAX_VALUES:
+        raise Refusal(f"Give from 1 to {MAX_VALUES} values for {spec.label.lower()}.")
+    return tuple(dict.fromkeys(values))
+
+
+def start_sweep(lab: Lab, visitor: str, sweep: Sweep) -> str:
+    """Queue every cell, and return the sweep's id. Together they get one visitor's share."""
+    recipes = [recipe for cell in sweep.cells() for recipe in sweep.recipes(cell)]
+    if len(recipes) > MAX_CELLS:
+        raise Refusal(f"This sweep has {len(recipes)} runs; the limit is {MAX_CELLS}.")
+    id, jobs = new_id(), []
+    for recipe in recipes:
+        data = lab.shelf.dataset(visitor, sweep.source, recipe)
+        plan = Plan.of(recipe, data)
+        plan.check()
+        run = Run(visitor, sweep.source, recipe, bool(data.classes), sweep=id, steps=plan.steps)
+        jobs.append(Job(run, data))
+    plans = [job.plan for job in jobs]
+    if sum(p.operations for p in plans) > MAX_OPERATIONS or sum(p.steps for p in plans) > MAX_STEPS:
+        raise Refusal(
+            f"A whole sweep may cost as much as one run: {MAX_OPERATIONS / 1e12:.0f} trillion "
+            f"operations and {MAX_STEPS:,} steps. Try fewer values, repeats or epochs."
+        )
+    with lab.admitting:
+        stored = lab.store.sweeps(visitor)
+        for job in lab.jobs_of(visitor):
+            if job.run.sweep and job.run.status is Status.TRAINING:
+                if stored.get(job.run.sweep) == sweep.describe():  # a double click
+                    return job.run.sweep
+                raise Refusal("You already have a sweep running. Stop it or let it finish.")
+        if len(stored) >= MAX_SWEEPS:
+            raise Refusal(f"You can keep {MAX_SWEEPS} sweeps. Delete one to start another.")
+        lab.admit(max(jobs, key=lambda job: job.plan.parameters))
+        lab.library.check_room(visitor, 0, CELL_BYTES * len(jobs))
+        lab.store.save_sweep(visitor, id, sweep.describe())
+        for job in jobs:
+            lab.library.add(job.run)
+            lab.scheduler.submit(job)
+    return id
+
+
+def sweep_runs(lab: Lab, visitor: str, id: str, sweep: Sweep) -> dict[Cell, list[Run]]:
+    """The runs of each cell, one for each repeat."""
+    by_recipe = {run.recipe: run for run in lab.library.runs(visitor, id)}
+    return {
+        cell: [by_recipe[recipe] for recipe in sweep.recipes(cell) if recipe in by_recipe]
+        for cell in sweep.cells()
+    }
+
+
+def outcome(cell_runs: list[Run]) -> tuple[float, float] | None:
+    """The mean and spread of the validation metric, over the repeats that have finished."""
+    metrics = [
+        run.score.validation_metric
+        for run in cell_runs
+        if run.status is Status.FINISHED and run.score and run.score.validation_metric is not None
+    ]
+    if not metrics:
+        return None
+    return statistics.fmean(metrics), statistics.stdev(metrics) if len(metrics) > 1 else 0.0
+
+
+def ranking(results: dict[Cell, list[Run]]) -> list[Cell]:
+    """Finished cells, the best on validation rows first. The test rows have no say."""
+    keys = {
+        cell: (
+            any(run.status is Status.EXPLODED for run in cell_runs),
+            -result[0] if cell_runs[0].classify else result[0],
+        )
+        for cell, cell_runs in results.items()
+        if (result := outcome(cell_runs))
+    }
+    return sorted(keys, key=keys.__getitem__)

@@ -1,0 +1,107 @@
+"""Workers, each behind a `concurrent.futures.Executor`: a local process or a Dask cluster."""
+
+import logging
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Executor
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import loky
+
+from core.config import Config
+from core.errors import Refusal
+from core.runs import remote
+
+log = logging.getLogger(__name__)
+
+ATTEMPTS = 3
+TRAINING_NICENESS = 10  # pages and predictions go first
+ENVIRONMENT = {
+    "PYTHONPATH": os.pathsep.join([str(Path(__file__).parents[2]), os.getenv("PYTHONPATH", "")]),
+    "KERAS_BACKEND": "tensorflow",
+    "TF_CPP_MIN_LOG_LEVEL": "3",
+    "OPENBLAS_NUM_THREADS": "1",  # NumPy's idle threads would spin on TensorFlow's cores
+    "MALLOC_ARENA_MAX": "2",
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e9",  # the default takes a large network for a leak
+}
+
+
+class WorkerLost(Refusal):
+    """A call took its worker down every time that it was tried."""
+
+
+class Worker:
+    """Runs one function at a time elsewhere, and starts afresh if the other side dies."""
+
+    def __init__(self, make_executor: Callable[[], Executor]) -> None:
+        self._make_executor = make_executor
+        self._executor: Executor | None = None
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def call(self, function: str, *arguments: Any) -> Any:
+        """The result of `module:name(*arguments)`. Pure functions are safe to try again."""
+        by_reference = [remote.Reference(a.key) if remote.is_parcel(a) else a for a in arguments]
+        for _ in range(ATTEMPTS):
+            executor = self._current()
+            try:
+                result = executor.submit(remote.call, function, *by_reference).result()
+                if isinstance(result, remote.NotCached):
+                    result = executor.submit(remote.call, function, *arguments).result()
+                return result
+            except BrokenExecutor:
+                log.warning("A worker died in %s; starting another", function)
+                self.restart(executor)
+        raise WorkerLost(f"The worker doing this crashed {ATTEMPTS} times. Try a smaller network.")
+
+    def _current(self) -> Executor:
+        with self._lock:
+            if self._closed:
+                raise WorkerLost("The server is shutting down.")
+            self._executor = self._executor or self._make_executor()
+            return self._executor
+
+    def restart(self, only: Executor | None = None) -> None:
+        """Let the executor go, after its present work. The next call makes a new one."""
+        with self._lock:
+            old = self._executor
+            if old is None or only not in (None, old):
+                return
+            self._executor = None
+        old.shutdown()
+
+    def close(self) -> None:
+        self._closed = True
+        with suppress(OSError):
+            self.restart()
+
+
+def local_process(threads: int, niceness: int) -> Executor:
+    # Unlike multiprocessing, loky does not import `__main__` again, which here is a page.
+    return loky.ProcessPoolExecutor(
+        max_workers=1,
+        initializer=remote.start_worker,
+        initargs=(os.getpid(), threads, niceness),
+        env=ENVIRONMENT,
+    )
+
+
+def probe_worker() -> Worker:
+    """The worker for quick questions, which therefore never wait behind training."""
+    return Worker(partial(local_process, threads=1, niceness=0))
+
+
+def training_workers(config: Config) -> list[Worker]:
+    if config.dask:
+        from core.runs.cluster import cluster_workers  # Dask is an optional extra
+
+        return cluster_workers(config.dask)
+    # All have the same number of threads, so that they round their sums alike.
+    threads = min(loky.cpu_count(), max(2, loky.cpu_count() // config.workers))
+    return [
+        Worker(partial(local_process, threads, TRAINING_NICENESS)) for _ in range(config.workers)
+    ]

@@ -1,0 +1,217 @@
+"""Settings declared once: one declaration drives the widget, the link and validation."""
+
+import dataclasses
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Self
+
+from core.errors import Refusal
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What one setting is called, which values it takes, and how a link spells them."""
+
+    label: str
+    help: str
+
+    @property
+    def expected(self) -> str:
+        """The allowed values, in words."""
+        raise NotImplementedError
+
+    def allows(self, value: Any) -> bool:
+        raise NotImplementedError
+
+    def parse(self, text: str) -> Any:
+        """The value that `text` spells. Raises ValueError if it spells none."""
+        return text
+
+    def spell(self, value: Any) -> str:
+        return str(value)
+
+    def show(self, value: Any) -> str:
+        """The value as a page shows it."""
+        return self.spell(value)
+
+
+@dataclass(frozen=True)
+class Choice(Setting):
+    options: Mapping[str, str]  # value -> label
+
+    @property
+    def expected(self) -> str:
+        return "one of " + ", ".join(self.options)
+
+    def allows(self, value: Any) -> bool:
+        return value in self.options
+
+    def show(self, value: Any) -> str:
+        return self.options[value]
+
+
+@dataclass(frozen=True)
+class Several(Setting):
+    options: Mapping[str, str]
+
+    @property
+    def expected(self) -> str:
+        return "some of " + ", ".join(self.options)
+
+    def allows(self, value: Any) -> bool:
+        return isinstance(value, tuple) and len(set(value) & set(self.options)) == len(value)
+
+    def parse(self, text: str) -> tuple[str, ...]:
+        return () if text == "none" else tuple(text.split(","))
+
+    def spell(self, value: Any) -> str:
+        return ",".join(value) or "none"
+
+    def show(self, value: Any) -> str:
+        return ", ".join(self.options[name] for name in value) or "none"
+
+
+@dataclass(frozen=True)
+class Text(Setting):
+    longest: int
+
+    @property
+    def expected(self) -> str:
+        return f"at most {self.longest} characters"
+
+    def allows(self, value: Any) -> bool:
+        return isinstance(value, str) and len(value) <= self.longest
+
+
+@dataclass(frozen=True)
+class Flag(Setting):
+    @property
+    def expected(self) -> str:
+        return "on or off"
+
+    def allows(self, value: Any) -> bool:
+        return isinstance(value, bool)
+
+    def parse(self, text: str) -> bool:
+        return bool(["off", "on"].index(text))
+
+    def spell(self, value: Any) -> str:
+        return "on" if value else "off"
+
+
+@dataclass(frozen=True)
+class Number(Setting):
+    """A number in a range. Its slider moves by `step`, or else jumps between `stops`."""
+
+    low: float
+    high: float
+    step: float | None = None
+    stops: tuple[float, ...] = ()
+
+    @property
+    def whole(self) -> bool:
+        return isinstance(self.high, int)
+
+    @property
+    def expected(self) -> str:
+        return f"a {'whole ' * self.whole}number from {self.low:g} to {self.high:g}"
+
+    def allows(self, value: Any) -> bool:
+        return isinstance(value, int if self.whole else int | float) and (
+            self.low <= value <= self.high
+        )
+
+    def parse(self, text: str) -> float:
+        return int(text) if self.whole else float(text)
+
+    def spell(self, value: Any) -> str:
+        return str(value).removesuffix(".0")
+
+
+@dataclass(frozen=True)
+class Widths(Setting):
+    """The widths of a stack of layers, spelled `256-128`."""
+
+    most_layers: int
+    most_units: int
+
+    @property
+    def expected(self) -> str:
+        return f"none, or up to {self.most_layers} widths from 1 to {self.most_units:,}, as 256-128"
+
+    def allows(self, value: Any) -> bool:
+        return (
+            isinstance(value, tuple)
+            and len(value) <= self.most_layers
+            and all(isinstance(units, int) and 1 <= units <= self.most_units for units in value)
+        )
+
+    def parse(self, text: str) -> tuple[int, ...]:
+        text = text.strip().lower()
+        return () if text in ("", "none") else tuple(map(int, re.split(r"[-,;x\s]+", text)))
+
+    def spell(self, value: Any) -> str:
+        return "-".join(map(str, value)) or "none"
+
+
+def log_stops(low: float, high: float) -> tuple[float, ...]:
+    """Round numbers from `low` to `high`, spread evenly on a log scale."""
+    stops = (float(f"{lead}e{power}") for power in range(-7, 4) for lead in (1, 1.5, 2, 3, 4, 5, 7))
+    return tuple(stop for stop in stops if low <= stop <= high)
+
+
+def setting(default: Any, spec: Setting) -> Any:
+    """Declare a field of a `Settings` dataclass."""
+    return dataclasses.field(default=default, metadata={"setting": spec})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A frozen group of settings that cannot hold a value out of range."""
+
+    def __post_init__(self) -> None:
+        for name, spec in self.specs().items():
+            value = getattr(self, name)
+            if not spec.allows(value):
+                raise Refusal(f"{spec.label} must be {spec.expected}, not {value!r}.")
+
+    @classmethod
+    @cache
+    def specs(cls) -> dict[str, Setting]:
+        return {field.name: field.metadata["setting"] for field in dataclasses.fields(cls)}
+
+    def but(self, **changes: Any) -> Self:
+        return dataclasses.replace(self, **changes)
+
+    def varied(self, **changes: Any) -> Self:
+        """These settings after a visitor's changes, with whatever those bring along."""
+        return self.but(**changes)
+
+    def link(self, default: Self) -> dict[str, str]:
+        """The query of a link that turns `default` into these settings."""
+        return self.spelled(unless_as_in=default)
+
+    def spelled(self, unless_as_in: Self | None = None) -> dict[str, str]:
+        """The settings as text, for a link or the store."""
+        return {
+            name: spec.spell(getattr(self, name))
+            for name, spec in self.specs().items()
+            if unless_as_in is None or getattr(self, name) != getattr(unless_as_in, name)
+        }
+
+    def read(self, texts: Mapping[str, str]) -> tuple[Self, list[str]]:
+        """These settings as changed by `texts`, and a complaint for each value not obeyed."""
+        settings, complaints = self, []
+        for name, spec in self.specs().items():
+            if name in texts:
+                try:
+                    settings = settings.but(**{name: spec.parse(texts[name])})
+                except ValueError:
+                    given = texts[name] if len(texts[name]) <= 40 else texts[name][:40] + "…"
+                    complaints.append(
+                        f"{spec.label} ({name}) must be {spec.expected}, not “{given}”. "
+                        f"It was reset to {spec.show(getattr(self, name))}."
+                    )
+        return settings, complaints

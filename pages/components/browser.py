@@ -1,0 +1,33 @@
+"""The bridge to the files in `web/`, which do what Streamlit's own elements cannot."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import streamlit as st
+
+WEB = Path(__file__).parent / "web"
+TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(WEB), autoescape=True)
+
+
+@st.cache_resource(show_spinner=False)
+def component(name: str, isolated: bool = True) -> Any:
+    """The component made of `web/<name>.js` and, if they exist, `.html` and `.css`."""
+    files = {path.suffix[1:]: path.read_text(encoding="utf-8") for path in WEB.glob(f"{name}.*")}
+    return st.components.v2.component(name, isolate_styles=isolated, **files)
+
+
+def figure(template: str, key: str, **values: Any) -> None:
+    """Show a template from `web/`. Its elements are updated in place, so nothing flickers."""
+    component("figure")(key=key, data={"markup": TEMPLATES.get_template(template).render(values)})
+
+
+@cache
+def plotly_url() -> str:
+    """Have this server serve the plotly.js inside the `plotly` package, and say where."""
+    import plotly
+    from streamlit.components.v1 import declare_component
+
+    folder = declare_component("plotly", path=Path(plotly.__file__).parent / "package_data")
+    return f"component/{folder.name}/plotly.min.js"

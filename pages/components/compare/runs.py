@@ -1,0 +1,215 @@
+"""The visitor's runs: a table, their curves, what differs, and what can be done with each."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import streamlit as st
+
+from core.recipe import Recipe
+from core.runs import library, store
+from core.runs.run import Run, Status
+from core.settings import Choice, Settings, setting
+from pages.components import frame, navigation, text, uploads
+from pages.components.compare.overlay import Entry, overlay
+from pages.components.forms import Form, Link
+from pages.components.frame import lab, refusals_shown, visitor
+from pages.components.palette import SERIES, run_colour
+from pages.components.text import plain
+
+MOST_COMPARED = 8
+
+
+@dataclass(frozen=True)
+class Comparison(Settings):
+    by: str = setting(
+        "epoch",
+        Choice(
+            "Curves by", "By time, a cheap recipe gets its due.", {"epoch": "Epoch", "time": "Time"}
+        ),
+    )
+
+
+def runs_view(link: Link) -> None:
+    form = link.form("comparison", Comparison())
+    link.write()
+
+    def training() -> bool:
+        return any(not job.run.sweep for job in lab().jobs_of(visitor()))
+
+    was_training = training()
+
+    @st.fragment(run_every=2 if was_training else None)
+    def live() -> None:
+        if training() != was_training:
+            st.rerun()
+        runs = sorted(lab().library.runs(visitor()), key=lambda run: not run.pinned)
+        with refusals_shown():
+            if runs:
+                _compare(runs, form)
+            else:
+                st.info("You have no runs yet. Train something, and it will be kept here.")
+                st.page_link(
+                    frame.MNIST, label="Go to the MNIST trainer", icon=":material/arrow_forward:"
+                )
+        with refusals_shown():
+            _storage(runs)
+
+    live()
+
+
+def _compare(runs: list[Run], form: Form[Comparison]) -> None:
+    chosen = _table(runs)
+    if not chosen:
+        st.info("Tick runs in the table to compare them.")
+        return
+    if len(chosen) > MOST_COMPARED:
+        st.info(f"The first {MOST_COMPARED} of the {len(chosen)} ticked runs are compared.")
+        st.button(
+            f"Delete the {len(chosen)} ticked runs",
+            on_click=_delete,
+            args=([r.id for r in chosen],),
+        )
+    entries = _entries(chosen[:MOST_COMPARED])
+    form.widget("by", buttons=True)
+    form.update_link()
+    for source in dict.fromkeys(entry.run.source for entry in entries):
+        st.subheader(plain(source.title), anchor=False)
+        alike = [entry for entry in entries if entry.run.source == source]
+        overlay(f"overlay.{alike[0].run.id}", alike, "test", form.value.by == "time")
+    if len(entries) > 1:
+        _differences(entries)
+    with st.grid(3, min_column_width=300):
+        for entry in entries:
+            _actions(entry.run)
+
+
+def _table(runs: list[Run]) -> list[Run]:
+    def result(run: Run, classify: bool) -> float | None:
+        if run.score is None or run.classify != classify or run.status is Status.EXPLODED:
+            return None
+        return run.score.test_metric * text.metric_axis(run)[1]
+
+    rows = [
+        {
+            "Name": run.name,
+            "Pinned": run.pinned,
+            "Data": run.source.title,
+            "Status": str(run.status),
+            "Test accuracy": result(run, True),
+            "Test RMSE": result(run, False),
+            "Layers": run.recipe.spelled()["hidden"],
+            "Learning rate": run.recipe.learning_rate,
+            "Epochs": round(run.epoch, 1),
+            "Seconds": run.score and round(run.score.seconds, 1),
+            "Started": datetime.fromtimestamp(run.created, UTC),
+        }
+        for run in runs
+    ]
+    newest = max(runs, key=lambda run: run.created)
+    alike = [run.id for run in runs if run.source == newest.source][:3]
+    ticked = st.session_state.get("ticked", alike)
+    columns = st.column_config
+    selection = st.dataframe(
+        rows,
+        key=f"runs.{hash(tuple(run.id for run in runs))}",  # a tick is a row's place in this list
+        on_select="rerun",
+        selection_default={
+            "selection": {"rows": [i for i, run in enumerate(runs) if run.id in ticked]}
+        },
+        column_config={
+            "Test accuracy": columns.NumberColumn(format="%.1f%%"),
+            "Test RMSE": columns.NumberColumn(format="localized"),
+            "Learning rate": columns.NumberColumn(format="plain"),
+            "Started": columns.DatetimeColumn(format="distance"),
+        },
+        placeholder=text.DASH,
+        height="auto" if len(runs) <= 7 else 290,
+    ).selection
+    chosen = [runs[row] for row in sorted(selection.rows)]
+    st.session_state.ticked = [run.id for run in chosen]
+    return chosen
+
+
+def _entries(runs: list[Run]) -> list[Entry]:
+    """Each run keeps its own name and colour, unless another of these has taken it."""
+    entries: list[Entry] = []
+    for run in runs:
+        free = [
+            c for c in [run_colour(run), *SERIES] if all(c != entry.colour for entry in entries)
+        ]
+        repeated = sum(other.name == run.name for other in runs) > 1
+        entries.append(Entry(f"{run.name} #{run.number}" if repeated else run.name, run, free[0]))
+    return entries
+
+
+def _differences(entries: list[Entry]) -> None:
+    rows = {"Data": [entry.run.source.title for entry in entries]} | {
+        spec.label: [spec.show(getattr(entry.run.recipe, name)) for entry in entries]
+        for name, spec in Recipe.specs().items()
+    }
+    names = [entry.name for entry in entries]
+    differing = [
+        {" ": label} | dict(zip(names, values, strict=True))
+        for label, values in rows.items()
+        if len(set(values)) > 1
+    ]
+    st.subheader("What differs", anchor=False)
+    if differing:
+        st.dataframe(differing, key="differences")
+    else:
+        st.markdown("Nothing: these runs have the same settings.")
+
+
+def _actions(run: Run) -> None:
+    id, owner = run.id, visitor()
+    with st.container(border=True, gap="xsmall"):
+        st.text_input(
+            f"Name of run {run.number}",
+            run.name,
+            max_chars=library.MAX_NAME,
+            key=f"name.{id}",
+            on_change=lambda: lab().library.label(owner, id, name=st.session_state[f"name.{id}"]),
+        )
+        with st.container(horizontal=True, gap="xxsmall"):
+            if st.button("Open in trainer", key=f"open.{id}", size="small"):
+                navigation.open_in_trainer(run)
+            drawable = run.source.kind == "mnist" and run.status is not Status.EXPLODED
+            if drawable and st.button("Draw", key=f"draw.{id}", size="small"):
+                st.session_state.readers = {"first_reader": id, "second_reader": "shipped"}
+                st.switch_page(frame.DRAW)
+            st.button(
+                "Unpin" if run.pinned else "Pin",
+                key=f"pin.{id}",
+                size="small",
+                on_click=lambda: lab().library.label(owner, id, pinned=not run.pinned),
+            )
+            with st.popover("Delete", size="small", key=f"ask.{id}"):
+                st.button("Delete for good", key=f"delete.{id}", on_click=_delete, args=([id],))
+
+
+def _delete(ids: list[str] | None) -> None:
+    with refusals_shown(as_toast=True):
+        lab().delete(visitor(), ids)
+        st.session_state.pop("ticked", None)
+        if ids is None:
+            uploads.forget()
+            for private in ("lessons", "picture", "had_table", "earlier"):
+                st.session_state.pop(private, None)
+
+
+def _storage(runs: list[Run]) -> None:
+    megabytes = lab().store.usage(visitor()).bytes / 2**20
+    st.divider()
+    st.caption(
+        f"You keep {len(runs)} of {library.QUOTA_RUNS} runs, in {megabytes:.0f} of "
+        f"{library.QUOTA_MB} MB. They expire {store.KEEP_DAYS} days after your last visit, or "
+        f"{store.KEEP_PINNED_DAYS} days if pinned. They belong to this browser: clearing its site "
+        "data loses them."
+    )
+    unpinned = [run.id for run in runs if not run.pinned]
+    with st.container(horizontal=True):
+        with st.popover("Delete unpinned runs", disabled=not unpinned):
+            st.button(f"Yes, delete {len(unpinned)} runs", on_click=_delete, args=(unpinned,))
+        with st.popover("Delete all my data"):
+            st.markdown("Every run, sweep and table of yours will be gone for good.")
+            st.button("Yes, delete everything", on_click=_delete, args=(None,))

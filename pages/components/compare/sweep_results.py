@@ -1,0 +1,181 @@
+"""A sweep's results as they fill in."""
+
+import streamlit as st
+
+from core.recipe import Recipe
+from core.runs.run import Run, Status
+from core.runs.sweeps import MAX_SWEEPS, Cell, Sweep, outcome, ranking, sweep_runs
+from pages.components import charts, controls, navigation, text
+from pages.components.charts import axis
+from pages.components.compare.overlay import Entry, overlay
+from pages.components.frame import lab, refusals_shown, visitor
+from pages.components.monitor import tick_seconds
+from pages.components.palette import NEUTRAL, SERIES
+
+Results = dict[Cell, list[Run]]
+
+
+def sweep_results() -> None:
+    sweeps = {id: Sweep.described(spec) for id, spec in lab().store.sweeps(visitor()).items()}
+    if not sweeps:
+        st.info(
+            "A sweep trains one recipe many times, changing one or two settings, and shows where "
+            "it works. Press Run the sweep."
+        )
+        return
+    if st.session_state.get("sweep") not in sweeps:
+        st.session_state.sweep = next(iter(sweeps))
+    titles = {
+        id: f"{len(sweeps) - i}. {sweep.title}" for i, (id, sweep) in enumerate(sweeps.items())
+    }
+    label = f"Your sweeps (up to {MAX_SWEEPS} are kept)"
+    id = st.selectbox(label, titles, format_func=titles.__getitem__, key="sweep")
+
+    def running() -> bool:
+        return any(job.run.sweep == id for job in lab().jobs_of(visitor()))
+
+    was_running = running()
+
+    @st.fragment(run_every=tick_seconds(0.6) if was_running else None)
+    def live() -> None:
+        if running() != was_running:
+            st.rerun()
+        with refusals_shown():
+            _show(id, sweeps[id], was_running)
+
+    live()
+
+
+def _show(id: str, sweep: Sweep, running: bool) -> None:
+    results = sweep_runs(lab(), visitor(), id, sweep)
+    runs = [run for cell_runs in results.values() for run in cell_runs]
+    left = [run for run in runs if run.status not in (Status.FINISHED, Status.EXPLODED)]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        done = len(runs) - len(left)
+        st.progress(done / max(1, len(runs)), f"{done} of {len(runs)} runs done")
+        if running:
+            st.button("Stop", icon=":material/stop:", on_click=_steer, args=(left, False))
+        elif left:
+            st.button("Resume", icon=":material/play_arrow:", on_click=_steer, args=(left, True))
+        if st.button("Delete sweep", icon=":material/delete:"):
+            lab().delete(visitor(), [id])
+            st.rerun()
+    if not runs:
+        return
+    if len(sweep.axes) == 2:
+        _heat_map(id, sweep, results, runs[0])
+    else:
+        entries = [
+            Entry(_name(sweep, cell), cell_runs[0], SERIES[number % len(SERIES)])
+            for number, (cell, cell_runs) in enumerate(results.items())
+            if cell_runs
+        ]
+        overlay(f"sweep.{id}", entries, "validation")
+    shared = controls.summary(sweep.base, Recipe(), without=tuple(sweep.axes))
+    fair = " Each optimiser runs at its usual learning rate." * (
+        "optimizer" in sweep.axes and "learning_rate" not in sweep.axes
+    )
+    st.caption(f"Scored on validation rows, never on the test set.{fair} {text.plain(shared)}")
+    _ranking(id, sweep, results)
+
+
+def _steer(runs: list[Run], resume: bool) -> None:
+    with refusals_shown(as_toast=True):
+        for run in sorted(runs, key=lambda run: run.created, reverse=not resume):
+            if whole := lab().library.get(visitor(), run.id):
+                (lab().resume if resume else lab().stop)(whole)
+
+
+def _name(sweep: Sweep, cell: Cell) -> str:
+    specs = [Recipe.specs()[name] for name in sweep.axes]
+    return ", ".join(f"{spec.label} {spec.show(v)}" for spec, v in zip(specs, cell, strict=True))
+
+
+def _result(cell_runs: list[Run]) -> str:
+    exploded = sum(run.status is Status.EXPLODED for run in cell_runs)
+    if (result := outcome(cell_runs)) is None:
+        return "exploded" if exploded else ""
+    mean, spread = (text.metric(cell_runs[0], value) for value in result)
+    return mean + f"\n± {spread}" * (len(cell_runs) > 1) + f"\n{exploded} exploded" * bool(exploded)
+
+
+def _heat_map(id: str, sweep: Sweep, results: Results, example: Run) -> None:
+    axes = [
+        axis(spec.label, "category", data=list(map(spec.show, values)), axisLabel={"interval": 0})
+        for name, values in sweep.axes.items()
+        for spec in [Recipe.specs()[name]]
+    ]
+    means = {cell: result[0] for cell, runs in results.items() if (result := outcome(runs))}
+    low, high = (
+        (0, 1)
+        if example.classify
+        else (min(means.values(), default=0), max(means.values(), default=1))
+    )
+    cells = []
+    for cell, cell_runs in results.items():
+        place = [values.index(v) for values, v in zip(sweep.axes.values(), cell, strict=True)]
+        share = (means.get(cell, low) - low) / (high - low or 1)
+        merit = (
+            (share if example.classify else 1 - share)
+            if cell in means
+            else -1 - bool(_result(cell_runs))
+        )
+        cells.append([*place, merit, _result(cell_runs) or "…"])
+
+    def pick() -> None:
+        for selected in st.session_state[f"heat.{id}"].selection.selected:
+            for number in selected["data_indices"]:
+                st.session_state[f"cell.{id}"] = list(results)[number]
+
+    shades = ["#F1F5F9", "#D3E5F3", "#AFD1EC", "#86BAE3", "#58A2DA"]
+    charts.chart(
+        f"Heat map of {sweep.title}",
+        axes[0],
+        axes[1],
+        {
+            "type": "heatmap",
+            "data": cells,
+            "label": {"show": True, "formatter": "{@[3]}", "color": "#111", "fontSize": 11},
+            "itemStyle": {"borderColor": NEUTRAL, "borderWidth": 1},
+            "selectedMode": "single",
+            "select": {"itemStyle": {"borderColor": "#111", "borderWidth": 3}},
+        },
+        visualMap={
+            "show": False,
+            "dimension": 2,
+            "pieces": [{"value": -2, "color": "#F2BC6B"}, {"value": -1, "color": "#8A8F9855"}]
+            + [
+                {"gte": n / 5, "lte": (n + 1) / 5, "color": shade} for n, shade in enumerate(shades)
+            ],
+        },
+        tooltip={"show": False},
+        height=110 + 48 * len(axes[1]["data"]),
+        key=f"heat.{id}",
+        on_select=pick,
+    )
+
+
+def _ranking(id: str, sweep: Sweep, results: Results) -> None:
+    ranked = ranking(results)
+    if not ranked:
+        return
+    measure = f"Validation {text.metric_name(results[ranked[0]][0].classify)}"
+    rows = [
+        {"Best cells": _name(sweep, c), measure: _result(results[c]).replace("\n", " ")}
+        for c in ranked[:5]
+    ]
+    st.dataframe(rows, key=f"ranking.{id}")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        cell = st.selectbox(
+            "Cell",
+            results,
+            index=None,
+            placeholder="The best one",
+            format_func=lambda cell: _name(sweep, cell),
+            key=f"cell.{id}",
+            help="Pick one here, or click it in the heat map. It is trained again, to the same result.",
+        )
+        if st.button("Open as a full run", icon=":material/open_in_new:"):
+            navigation.open_in_trainer(
+                lab().start(visitor(), sweep.source, sweep.recipes(cell or ranked[0])[0])
+            )

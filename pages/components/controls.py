@@ -1,0 +1,76 @@
+"""The controls of a recipe, shared by every page that trains."""
+
+import streamlit as st
+
+from core.catalog import INITS
+from core.recipe import Recipe
+from pages.components.forms import Form, Link
+
+CUSTOM = "Custom"
+FOR_TABLES = ("scaling", "bins", "embedding", "shortcut")
+NOT_OFFERED = {  # by kind of data
+    "mnist": FOR_TABLES,
+    "housing": ("augmentation", "loss", "smoothing"),
+    "table": ("augmentation",),
+    "toy": ("augmentation", *FOR_TABLES),
+}
+
+
+def recipe_form(link: Link, kind: str, default: Recipe) -> Form[Recipe]:
+    return link.form(
+        kind, default, [name for name in Recipe.specs() if name not in NOT_OFFERED[kind]]
+    )
+
+
+def preset_picker(form: Form[Recipe], presets: dict[str, Recipe]) -> None:
+    key = f"{form.name}.preset"
+    current = next((name for name, recipe in presets.items() if recipe == form.value), CUSTOM)
+    if st.session_state.get(key) != current:
+        st.session_state[key] = current
+    st.selectbox(
+        "Preset",
+        [*presets, CUSTOM] if current == CUSTOM else presets,
+        key=key,
+        on_change=lambda: form.set(presets.get(st.session_state[key], form.value)),
+        help="A complete set of settings to start from. The Tutorial ones are textbook exercises.",
+    )
+
+
+def headline_sliders(form: Form[Recipe]) -> None:
+    form.widgets("learning_rate", "epochs", "stddev")
+    init = INITS[form.value.init]
+    st.caption(
+        f"Init is {init.label.lower()}, with this stddev."
+        if init.takes_stddev
+        else f"Init is {init.label}. Move the slider to use a stddev."
+    )
+
+
+def more_settings(form: Form[Recipe], shown_already: tuple[str, ...] = ()) -> None:
+    folder = st.expander("More settings", key=f"{form.name}.more", on_change="rerun")
+    if not folder.open:
+        return
+    recipe = form.value
+    idle = {
+        "slope": recipe.activation != "leaky_relu",
+        "bins": not recipe.binned,
+        "embedding": not recipe.binned,
+    }
+    with folder:
+        for name in form.names:
+            if name not in ("learning_rate", "epochs", "stddev", *shown_already) and not idle.get(
+                name
+            ):
+                form.widget(name)
+
+
+def summary(recipe: Recipe, default: Recipe, without: tuple[str, ...] = ()) -> str:
+    """A recipe in one line: the essentials, and whatever else is not as in `default`."""
+    specs = Recipe.specs()
+    names = ["hidden", "activation", "init", "stddev", "optimizer", "learning_rate", "batch_size"]
+    names = list(dict.fromkeys([*names, "epochs", *recipe.spelled(unless_as_in=default)]))
+    if not INITS[recipe.init].takes_stddev:
+        names.remove("stddev")
+    return " · ".join(
+        f"{specs[n].label} {specs[n].show(getattr(recipe, n))}" for n in names if n not in without
+    )

@@ -1,0 +1,96 @@
+"""A run's statistics over time."""
+
+import streamlit as st
+
+from core.catalog import ACTIVATIONS
+from core.runs.records import History
+from core.runs.run import Run
+from pages.components import text
+from pages.components.frame import lab, visitor
+from pages.components.live_chart import Line, live_chart
+from pages.components.palette import NEUTRAL, TEST, TRAIN, VALIDATION, ramp_colour
+
+PARTS = {"train": TRAIN, "test": TEST, "validation": VALIDATION}
+LAYER_STATISTICS = {
+    "gradient": "Gradient size",
+    "activation": "Activation size",
+    "moved": "Change in the weights",
+    "variety": "Difference between units",
+}
+
+
+def curves_view(run: Run | None) -> None:
+    earlier = _earlier_history(run) if run else History()
+    left, right = st.columns(2)
+    with left:
+        loss_chart("loss", run, earlier)
+        st.caption("The loss is what training makes smaller. Drag to zoom; double-click to reset.")
+    with right:
+        title, factor = text.metric_axis(run) if run else ("Result", 1)
+        lines = _score_lines(run, earlier, "metric", factor)
+        log = False if run is None or run.classify else None
+        live_chart("metric", lines, title, log=log, revision=run.id if run else "")
+        st.caption("Test rows are never learnt from: a growing gap to Train means memorising.")
+
+
+def loss_chart(key: str, run: Run | None, earlier: History) -> None:
+    lines = []
+    if run and run.history.snapshots:
+        start = (0.0, run.history.snapshots[0].loss)
+        lines = [Line("Steps", [start, *run.history.points], NEUTRAL)]
+    lines += _score_lines(run, earlier, "loss", 1)
+    live_chart(key, lines, "Loss", revision=run.id if run else "")
+
+
+def _score_lines(run: Run | None, earlier: History, measure: str, factor: float) -> list[Line]:
+    def points(history: History, part: str) -> list[tuple[float, float]]:
+        values = ((score.epoch, getattr(score, f"{part}_{measure}")) for score in history.scores)
+        return [(epoch, value * factor) for epoch, value in values if value is not None]
+
+    if run is None:
+        return []
+    lines = [
+        Line(part.title(), points(run.history, part), colour) for part, colour in PARTS.items()
+    ]
+    # A long earlier run is cut short, or it would squeeze this one into a corner.
+    before = [point for point in points(earlier, "test") if point[0] <= 2 * run.recipe.total_epochs]
+    lines.append(Line("Previous run", before, TEST, faint=True))
+    return [line for line in lines if line.points]
+
+
+def _earlier_history(run: Run) -> History:
+    if st.session_state.get("earlier", ("",))[0] != run.id:
+        others = lab().library.runs(visitor())
+        earlier = next(
+            (o for o in others if o.source == run.source and o.created < run.created), None
+        )
+        st.session_state.earlier = run.id, lab().library.history(earlier) if earlier else History()
+    return st.session_state.earlier[1]
+
+
+def layer_names(run: Run) -> list[str]:
+    return [*(f"Layer {n + 1}" for n in range(len(run.recipe.hidden))), "Output"]
+
+
+def layer_chart(key: str, run: Run, statistic: str) -> None:
+    """One field of the run's snapshots, with a line for each layer."""
+    names, snapshots = layer_names(run), run.history.snapshots
+    shares = statistic == "stuck"
+    lines = [
+        Line(
+            names[layer],
+            [(s.epoch, getattr(s, statistic)[layer] * (100 if shares else 1)) for s in snapshots],
+            ramp_colour(layer, len(names)),
+        )
+        for layer in range(len(getattr(snapshots[0], statistic)) if snapshots else 0)
+    ]
+    stuck = "Saturated outputs" if ACTIVATIONS[run.recipe.activation].saturates else "Dead units"
+    title = f"{stuck} (%)" if shares else LAYER_STATISTICS[statistic]
+    live_chart(key, lines, title, log=False if shares else None, revision=run.id)
+
+
+def evidence_chart(run: Run, statistic: str) -> None:
+    if statistic == "loss":
+        loss_chart("evidence_chart", run, History())
+    else:
+        layer_chart("evidence_chart", run, statistic)

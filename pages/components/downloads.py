@@ -1,0 +1,38 @@
+"""Files to take home. Each is built only when its button is clicked."""
+
+import streamlit as st
+
+from core import export
+from core.runs.run import Run
+from pages.components.answers import data_of, network_or_notice
+from pages.components.frame import lab
+
+
+def downloads_view(run: Run | None) -> None:
+    network = network_or_notice(run)
+    if run is None or lab().job(run):
+        return
+    shared = lab()  # the files are built outside the page's own run
+    files = []
+    if network:
+        files = [
+            ("Model", "model.keras", lambda: export.keras_file(shared, run, network)),
+            ("Input preparation", "prepare_inputs.py", lambda: export.input_module(shared, run)),
+            ("Weights", "weights.npz", lambda: export.weights_file(shared, network)),
+        ]
+    files += [
+        ("History", "history.csv", lambda: export.history_csv(run.history)),
+        ("Script with its data", "train.zip", lambda: export.training_kit(shared, run)),
+    ]
+    with st.container(horizontal=True):
+        for label, name, build in files:
+            suffix = name.partition(".")[2]
+            st.download_button(
+                f"{label} (.{suffix})", build, name, on_click="ignore", icon=":material/download:"
+            )
+    st.caption(
+        "The model opens with Keras alone, and the input preparation shows how to feed it. "
+        "To share the recipe, copy this page's address: it holds the settings on the left."
+    )
+    st.subheader("This recipe as a script", anchor=False)
+    st.code(export.training_script(run, data_of(run)), language="python")

@@ -1,0 +1,127 @@
+"""Activation functions beside their derivatives."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import streamlit as st
+
+from core.catalog import ACTIVATIONS, DEAD_SLOPE, SATURATED_SLOPE
+from core.settings import Number, Settings, Several, setting
+from pages.components import charts
+from pages.components.charts import Spec, axis
+from pages.components.explorer.shared import controls_and_picture, lesson, like_recipe
+from pages.components.forms import Link
+from pages.components.palette import SERIES
+
+COLOURS = dict(zip(ACTIVATIONS, [SERIES[-1], *SERIES * 2], strict=False))
+OUTPUTS = [
+    {"Task": "A number", "Output activation": "Linear", "Because": "any value can be right"},
+    {"Task": "Two classes", "Output activation": "Sigmoid", "Because": "it gives one probability"},
+    {"Task": "More classes", "Output activation": "Softmax", "Because": "probabilities sum to 1"},
+]
+
+
+@dataclass(frozen=True)
+class Curves(Settings):
+    functions: tuple[str, ...] = setting(
+        ("sigmoid", "tanh", "relu"),
+        Several("Activations", "Which to draw.", {n: a.label for n, a in ACTIVATIONS.items()}),
+    )
+    point: float = setting(
+        1.0, Number("Point", "The input at which tangents are drawn.", -20.0, 20.0, step=0.1)
+    )
+    span: int = setting(8, Number("Range", "How far to draw either side of zero.", 1, 20, step=1))
+    slope: float = like_recipe("slope", 0.01)
+
+
+def curves_view(link: Link) -> None:
+    form = link.form("curves", Curves())
+    link.write()
+    chosen = form.value
+    point = float(np.clip(chosen.point, -chosen.span, chosen.span))
+    form.set(chosen.but(point=point))
+    controls, picture = controls_and_picture()
+    with controls:
+        form.widget("functions")
+        form.widget("point", within=(-float(chosen.span), float(chosen.span)))
+        form.widget("span")
+        form.widget("slope", disabled="leaky_relu" not in chosen.functions)
+    if not chosen.functions:
+        picture.info("Pick at least one activation.")
+        return
+
+    a = np.append(np.linspace(-chosen.span, chosen.span, 241), point)
+    results = lesson("curves", chosen.functions, chosen.slope, a)
+    values, slopes, readings = [], [], []
+    for name, (h, slope) in zip(chosen.functions, results, strict=True):
+        label, colour = ACTIVATIONS[name].label, COLOURS[name]
+        reach = np.array([-0.25, 0.25]) * chosen.span
+        values += [
+            charts.line(a[:-1], h[:-1], colour, name=label),
+            charts.line(
+                point + reach,
+                h[-1] + slope[-1] * reach,
+                colour,
+                lineStyle={"type": "dashed", "width": 1},
+            ),
+            _dot(point, h[-1], colour),
+        ]
+        flat = _flat_regions(name, a[:-1], slope[:-1], row=len(readings))
+        slopes += [
+            charts.line(a[:-1], slope[:-1], colour, name=label, markArea=flat),
+            _dot(point, slope[-1], colour),
+        ]
+        readings.append(f"{label} gives {h[-1]:z.3f} with slope {slope[-1]:z.3f}")
+
+    x = axis("Input a", min=-chosen.span, max=chosen.span)
+    with picture:
+        left, right = st.columns(2)
+        with left:
+            charts.chart("Activation functions", x, axis("Output φ(a)"), *values, height=340)
+        with right:
+            charts.chart("Their derivatives", x, axis("Slope φ′(a)"), *slopes, height=340)
+        st.markdown(f"At a = {point:g}: " + "; ".join(readings) + ".")
+        st.caption(
+            "Learning multiplies each unit's error by this slope. In the shaded regions it is "
+            "almost zero, so a unit there hardly learns."
+        )
+    _descriptions(chosen.functions)
+
+
+def _dot(x: float, y: float, colour: str) -> Spec:
+    return {"type": "scatter", "data": charts.pairs([x], [y]), "color": colour, "symbolSize": 9}
+
+
+def _flat_regions(name: str, a: np.ndarray, slope: np.ndarray, row: int) -> Spec:
+    """The ends of the range in which the slope is as small as the trainer's diagnosis counts."""
+    entry = ACTIVATIONS[name]
+    word, limit = ("saturated", SATURATED_SLOPE) if entry.saturates else ("dead", DEAD_SLOPE)
+    alive = a[np.abs(slope) >= limit]
+    ends = [(a[0], alive[0]), (alive[-1], a[-1])]
+    return {
+        "silent": True,
+        "itemStyle": {"color": COLOURS[name], "opacity": 0.1},
+        "label": {
+            "position": [3, 4 + 13 * row],
+            "fontSize": 11,
+            "color": COLOURS[name],
+            "opacity": 1,
+        },
+        "data": [
+            [{"name": word, "xAxis": low}, {"xAxis": high}] for low, high in ends if high > low
+        ],
+    }
+
+
+def _descriptions(names: tuple[str, ...]) -> None:
+    with st.grid(3, min_column_width=280):
+        for entry in map(ACTIVATIONS.__getitem__, names):
+            with st.container(border=True, height="stretch", gap="xsmall"):
+                st.subheader(entry.label, anchor=False)
+                st.latex(rf"\varphi(a) = {entry.formula}")
+                st.markdown(
+                    f"**Range:** {entry.range}  \n**Strengths:** {entry.strengths}  \n"
+                    f"**Weaknesses:** {entry.weaknesses}  \n**Use it for:** {entry.use}"
+                )
+    st.subheader("The output layer follows the task", anchor=False)
+    st.table(OUTPUTS, hide_index=True, width=640)

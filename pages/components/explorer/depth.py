@@ -1,0 +1,118 @@
+"""Real digits through many untrained layers."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import streamlit as st
+
+from core.data.mnist import mnist
+from core.presets import DIGITS
+from core.recipe import Recipe
+from core.runs.run import MNIST
+from core.settings import Number, Settings, log_stops, setting
+from pages.components import charts
+from pages.components.charts import axis
+from pages.components.explorer.shared import controls_and_picture, lesson, like_recipe
+from pages.components.forms import Link
+from pages.components.navigation import trainer_link
+from pages.components.palette import RAMP
+
+ROWS = 64
+TRAINER_LAYERS = 8
+
+
+@dataclass(frozen=True)
+class Depth(Settings):
+    activation: str = like_recipe("activation", "relu")
+    depth: int = setting(12, Number("Depth", "How many hidden layers.", 2, 30, step=1))
+    width: int = setting(
+        128, Number("Width", "Units in each layer.", 8, 256, stops=(8, 16, 32, 64, 128, 256))
+    )
+    stddev: float = setting(
+        0.05,
+        Number(
+            "Init stddev",
+            "How large the weights are. Glorot's value is √(1 / width) and suits tanh; He's is "
+            "√(2 / width) and suits ReLU.",
+            0.001,
+            3.0,
+            stops=log_stops(0.001, 3),
+        ),
+    )
+
+
+def verdict(ratio: float) -> str:
+    return "vanish" if ratio < 0.03 else "explode" if ratio > 30 else "hold"
+
+
+def depth_view(link: Link) -> None:
+    form = link.form("depth", Depth())
+    link.write()
+    chosen = form.value
+    marks = {
+        round(math.sqrt(gain / chosen.width), 4): name for name, gain in [("Glorot", 1), ("He", 2)]
+    }
+    controls, picture = controls_and_picture()
+    with controls:
+        form.widgets("activation", "depth", "width")
+        form.widget("stddev", marks=marks)
+        with st.container(horizontal=True, gap="xsmall"):
+            for stddev, name in marks.items():
+                st.button(
+                    f"{name}: {stddev:.3f}",
+                    on_click=form.set,
+                    args=(chosen.but(stddev=stddev),),
+                    size="small",
+                )
+        hidden = (chosen.width,) * min(chosen.depth, TRAINER_LAYERS)
+        recipe: Recipe = DIGITS["Default"].but(
+            hidden=hidden, activation=chosen.activation, init="normal", stddev=chosen.stddev
+        )
+        page, query = trainer_link(MNIST, recipe)
+        if st.button("Train this on MNIST", type="primary", width="stretch"):
+            st.switch_page(page, query_params=query)
+        if chosen.depth > TRAINER_LAYERS:
+            st.caption(f"The trainer takes the first {TRAINER_LAYERS} layers.")
+
+    digits = mnist()
+    sizes = lesson(
+        "through_depth",
+        digits.x[:ROWS],
+        digits.y[:ROWS],
+        chosen.activation,
+        chosen.depth,
+        chosen.width,
+        chosen.stddev,
+    )
+    with picture:
+        for column, name, direction, way, colour in zip(
+            st.columns(2), sizes, (1, -1), ("forward", "back"), (RAMP[1], RAMP[2]), strict=True
+        ):
+            values = np.maximum(sizes[name], 1e-150)
+            first, *_, last = values[::direction]
+            with column:
+                st.subheader(f"{name.title()}s {verdict(last / first)}", anchor=False)
+                powers = np.log10(values)
+                charts.chart(
+                    f"{name.title()} size in each layer",
+                    axis("Layer", min=1, max=chosen.depth, minInterval=1),
+                    axis(
+                        f"{name.title()} size (log scale)",
+                        min=min(-4, math.floor(powers.min())),
+                        max=max(2, math.ceil(powers.max())),
+                        minInterval=1,
+                        axisLabel={"formatter": "1e{value}"},
+                    ),
+                    charts.line(np.arange(len(powers)) + 1, powers, colour, showSymbol=True),
+                    tooltip={"show": False},
+                    height=320,
+                )
+                st.markdown(
+                    f"On the way {way} they are multiplied by **{last / first:.2g}** in all."
+                )
+        st.caption(
+            f"{ROWS} real digits go through untrained layers, and the loss's gradient comes back. "
+            "Each layer multiplies both by roughly one factor, so unless it is close to 1, depth "
+            "turns it into nothing or infinity."
+        )

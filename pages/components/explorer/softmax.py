@@ -1,0 +1,110 @@
+"""Softmax: ten scores become ten probabilities."""
+
+from dataclasses import make_dataclass
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from core.settings import Number, Settings, log_stops, setting
+from pages.components import charts
+from pages.components.explorer.shared import controls_and_picture, lesson
+from pages.components.forms import Link
+
+FIRST_SCORES = (0.8, 0.5, -0.1, 2.4, 1.8, 1.3, -1.4, 1.5, -1.8, -0.4)
+SCORES = [f"score{digit}" for digit in range(10)]
+SPECS = {
+    name: (
+        score,
+        Number(
+            f"Score {name[-1]}", "The network's raw output for this digit.", -5.0, 5.0, step=0.1
+        ),
+    )
+    for name, score in zip(SCORES, FIRST_SCORES, strict=True)
+} | {
+    "temperature": (
+        1.0,
+        Number(
+            "Temperature",
+            "Scores are divided by this. Cold picks the winner; hot makes all alike.",
+            0.01,
+            100.0,
+            stops=log_stops(0.01, 100),
+        ),
+    ),
+    "shift": (
+        0,
+        Number(
+            "Shift",
+            "Added to every score. Try 100.",
+            -1000,
+            1000,
+            stops=(-1000, -200, -100, -50, -10, -1, 0, 1, 10, 50, 80, 100, 200, 1000),
+        ),
+    ),
+}
+Softmax: Any = make_dataclass(
+    "Softmax",
+    [(name, float, setting(*declared)) for name, declared in SPECS.items()],
+    bases=(Settings,),
+    frozen=True,
+)
+
+
+def softmax_view(link: Link) -> None:
+    form = link.form("softmax", Softmax())
+    link.write()
+    chosen = form.value
+
+    def randomise() -> None:
+        scores = np.random.default_rng().normal(0, 1.5, 10).clip(-5, 5).round(1).tolist()
+        form.set(chosen.but(**dict(zip(SCORES, scores, strict=True))))
+
+    controls, picture = controls_and_picture()
+    with controls:
+        form.widgets("temperature", "shift")
+        st.button(
+            "Randomise the scores", on_click=randomise, icon=":material/casino:", width="stretch"
+        )
+        with st.grid(2, min_column_width=100, gap=("xxsmall", "medium")):
+            form.widgets(*SCORES)
+
+    scores = np.array([getattr(chosen, name) for name in SCORES])
+    result = lesson("softmax", scores + chosen.shift, chosen.temperature)
+    unshifted = lesson("softmax", scores, chosen.temperature)["stable"]
+    with picture:
+        with st.container(horizontal=True):
+            st.metric("Sum of the probabilities", f"{result['stable'].sum():.3f}")
+            st.metric(
+                "Largest change from the shift", f"{np.abs(result['stable'] - unshifted).max():.3f}"
+            )
+        charts.bars(
+            list("0123456789"), result["stable"].round(3), "Digit", "Probability", labelled=True
+        )
+        naive, stable = st.columns(2, border=True)
+        with naive:
+            st.markdown("**The formula as written**")
+            st.latex(r"p_i = \frac{e^{z_i}}{\sum_j e^{z_j}}")
+            if np.isfinite(result["naive"]).all() and result["naive"].sum() > 0.5:
+                st.success(
+                    f"Works: the largest power is {result['powers'].max():.3g}. Now shift by 100."
+                )
+            elif result["powers"].max() > 1:
+                st.error("Overflows: past e⁸⁸ a float32 is infinite, and ∞ / ∞ is not a number.")
+            else:
+                st.error("Underflows: every power rounds to 0, and 0 / 0 is not a number.")
+        with stable:
+            st.markdown("**The stable formula**")
+            st.latex(r"p_i = \frac{e^{z_i - \max z}}{\sum_j e^{z_j - \max z}}")
+            st.success("Always works: a shift changes nothing, so it shifts the largest to 0.")
+        table = {
+            "z": (scores + chosen.shift) / chosen.temperature,
+            "As written": result["naive"],
+            "Stable": result["stable"],
+        }
+        st.dataframe(
+            [
+                {"Digit": row} | {str(d): f"{v:.3g}" for d, v in enumerate(values)}
+                for row, values in table.items()
+            ]
+        )

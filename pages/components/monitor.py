@@ -1,0 +1,172 @@
+"""The live view of one run: progress, buttons, metrics, diagnosis and tabs."""
+
+from collections.abc import Callable, Mapping
+
+import streamlit as st
+
+from core.diagnosis import describe_fix, diagnose
+from core.recipe import Recipe
+from core.runs.run import Run, Source, Status
+from pages.components import controls, navigation, text
+from pages.components.curves import evidence_chart
+from pages.components.frame import lab, refusals_shown
+from pages.components.text import plain
+
+View = Callable[[Run | None], None]
+
+
+def tick_seconds(quickest: float = 0.25) -> float:
+    """The time between redraws. It grows with the crowd, so that pages leave time for training."""
+    crowd = lab().scheduler.crowd()
+    return quickest if crowd <= 3 else 1.0 if crowd <= 10 else 2.0
+
+
+def monitor(
+    source: Source,
+    classify: bool,
+    default: Recipe,
+    views: Mapping[str, View],
+    metrics: Callable[[Run], dict[str, str]] | None,
+    train: Callable[[Source, Recipe], None],
+) -> None:
+    def wanted_tick() -> float | None:
+        run = navigation.shown_run(source.kind)
+        return (
+            tick_seconds(0.12 if source.kind == "toy" else 0.25) if run and lab().job(run) else None
+        )
+
+    tick = wanted_tick()
+
+    @st.fragment(run_every=tick)
+    def live() -> None:
+        if wanted_tick() != tick:
+            st.rerun()
+        run = navigation.shown_run(source.kind)
+        with st.container(gap="xsmall"):
+            _heading(run, default)
+            _progress(run)
+            _metrics(run, classify, metrics)
+        with st.container():
+            if run:
+                _diagnosis(run, train)
+        tabs = st.tabs(list(views), key=f"{source.kind}.tab", on_change="rerun")
+        for tab, view in zip(tabs, views.values(), strict=True):
+            if tab.open:
+                with tab, refusals_shown():
+                    view(run)
+
+    live()
+
+
+def _heading(run: Run | None, default: Recipe) -> None:
+    status = run.status if run else None
+    training, paused = status is Status.TRAINING, status is Status.PAUSED
+    resumable = paused or status is Status.FAILED
+    buttons = [
+        ("Resume", "play_arrow", lab().resume, True)
+        if resumable
+        else ("Pause", "pause", lab().pause, training),
+        ("One step", "skip_next", lab().step, paused),
+        ("Stop", "stop", lab().stop, training or paused),
+        (
+            "Train further",
+            "fast_forward",
+            lab().resume,
+            status in (Status.FINISHED, Status.STOPPED),
+        ),
+    ]
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        title = f"{plain(run.name)} · {plain(run.source.title)}" if run else "No run yet"
+        st.markdown(f"**{title}**", width="stretch")
+        with st.container(horizontal=True, gap="xxsmall", width="content"):
+            for label, icon, action, enabled in buttons:
+                st.button(
+                    label,
+                    icon=f":material/{icon}:",
+                    size="small",
+                    disabled=not enabled,
+                    key=f"steer.{label}",
+                    on_click=_steer,
+                    args=(action, run),
+                )
+    st.caption(
+        plain(controls.summary(run.recipe, default))
+        if run
+        else "Press Train. The settings of the run will stand here, whatever you change afterwards."
+    )
+
+
+def _steer(action: Callable[[Run], None], run: Run) -> None:
+    with refusals_shown(as_toast=True):
+        action(run)
+
+
+def _progress(run: Run | None) -> None:
+    if run is None:
+        st.progress(0.0, "Ready")
+        return
+    job = lab().job(run)
+    place = f"epoch {run.epoch:.1f} of {run.recipe.total_epochs}, step {run.step:,}"
+    if job and not job.last_turn and not run.step:
+        ahead = lab().scheduler.ahead_of(job)
+        state = f"Waiting for a turn: {ahead} ahead of you" if ahead else "Starting…"
+    elif job and run.status not in (Status.PAUSED, Status.STOPPED):
+        left = (
+            f" · about {text.duration((run.steps - run.step) / job.speed)} left"
+            if job.speed
+            else ""
+        )
+        state = f"Training: {place}{left}"
+    else:
+        took = text.duration(run.checkpoint.seconds if run.checkpoint else 0)
+        state = f"{run.status.capitalize()} at {place}, after {took} of training. {run.message}"
+    st.progress(run.step / run.steps, state)
+    if run.unsaved:
+        st.warning(f"This run is not saved. {run.unsaved} Download it if you want to keep it.")
+
+
+def _metrics(run: Run | None, classify: bool, more: Callable[[Run], dict[str, str]] | None) -> None:
+    name = text.metric_name(run.classify if run else classify)
+    score = run.score if run and run.status is not Status.EXPLODED else None
+    shown = dict.fromkeys([f"Test {name}", f"Train {name}", "Test loss"], text.DASH)
+    if run and score:
+        shown[f"Test {name}"] = text.metric(run, score.test_metric)
+        shown[f"Train {name}"] = text.metric(run, score.train_metric)
+        shown["Test loss"] = text.number(score.test_loss)
+    if run and more:
+        with refusals_shown():
+            if extra := more(run):
+                shown = {f"Test {name}": shown[f"Test {name}"]} | extra
+    if run and score and run.recipe.early_stopping:
+        shown["Epoch kept"] = f"{score.epoch:.0f}"
+    with st.container(horizontal=True, gap="xsmall"):
+        for label, value in shown.items():
+            st.metric(label, plain(value), help=METRIC_HELP.get(label))
+
+
+METRIC_HELP = {
+    "Test accuracy": "The share of right answers on rows that the network never learns from.",
+    "Test RMSE": "The typical miss on rows that the network never learns from. Large misses count more.",
+    "Train accuracy": "The average over the last epoch's steps, on the rows being learnt.",
+    "Train RMSE": "The average over the last epoch's steps, on the rows being learnt.",
+    "MAE": "The average size of a miss, on the test rows.",
+    "R²": "1 is perfect; 0 is no better than always answering the mean.",
+    "Epoch kept": "The epoch that did best on validation rows. 0 is the untrained start.",
+}
+
+
+def _diagnosis(run: Run, train: Callable[[Source, Recipe], None]) -> None:
+    if (finding := diagnose(run)) is None:
+        return
+    st.warning(
+        f"**{finding.title}.** {finding.sentence}\n\n{plain(finding.evidence)}",
+        icon=":material/stethoscope:",
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        change = describe_fix(run.recipe, finding.fix)
+        if change and st.button(f"Fix it: {change}", icon=":material/build:", key="fix", wrap=True):
+            train(run.source, run.recipe.but(**finding.fix))
+            st.rerun()
+        show_evidence = st.toggle("Show the evidence", key="evidence")
+    if show_evidence:
+        evidence_chart(run, finding.chart)

@@ -1,0 +1,43 @@
+"""One colour-blind-safe palette (after Okabe and Ito), and pictures painted with it."""
+
+import base64
+import io
+
+import numpy as np
+from PIL import Image, ImageColor
+
+from core.runs.run import Run
+
+POSITIVE, NEGATIVE = "#1F87CF", "#E68A00"
+TRAIN, TEST, VALIDATION = "#009E73", "#CC5FA0", "#A89B00"
+NEUTRAL = "#8A8F98"
+SERIES = ["#1F87CF", "#E68A00", "#009E73", "#CC5FA0", "#D55E00", "#56B4E9", "#A89B00", "#8A8F98"]
+RAMP = ["#7B4FB0", "#4A6FC0", "#2A9D9A", "#5DBB63", "#D9C21E"]  # low to high, on light or dark
+
+
+def run_colour(run: Run) -> str:
+    return SERIES[(run.number - 1) % len(SERIES)]
+
+
+def ramp_colour(index: int, count: int) -> str:
+    """The colour of one of several things that come in an order, such as layers."""
+    stops = np.array([ImageColor.getrgb(colour) for colour in RAMP])
+    place = index / max(1, count - 1) * (len(RAMP) - 1)
+    return "#" + "".join(f"{round(np.interp(place, range(len(RAMP)), c)):02x}" for c in stops.T)
+
+
+def picture(pixels: np.ndarray) -> str:
+    """Bytes [rows, columns] or [rows, columns, 4] as the source of an image."""
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "PNG", compress_level=1)
+    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+
+
+def signed_picture(values: np.ndarray, full: float | None = None) -> str:
+    """Positive in blue and negative in orange, fading to the page's own colour at zero."""
+    values = np.nan_to_num(values)
+    strength = np.abs(values) / (full or np.abs(values).max() or 1)
+    colours = np.where(
+        values[..., None] > 0, ImageColor.getrgb(POSITIVE), ImageColor.getrgb(NEGATIVE)
+    )
+    return picture(np.dstack([colours, 255 * strength.clip(0, 1)]).astype(np.uint8))

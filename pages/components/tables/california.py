@@ -1,0 +1,124 @@
+"""The map of California, and the price of a district of the visitor's own making."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from core.data.housing import FEATURES, TARGET, housing
+from core.data.inputs import prepare
+from core.districts import District
+from core.runs.records import Network
+from core.runs.run import Run
+from pages.components import charts, text
+from pages.components.answers import data_of, network_or_notice, test_answers
+from pages.components.charts import axis
+from pages.components.forms import Form
+from pages.components.frame import lab, refusals_shown
+from pages.components.palette import NEGATIVE, NEUTRAL, POSITIVE, RAMP
+
+# Longitudes and latitudes of a rough outline, clockwise from the north-west corner.
+OUTLINE = np.array([
+    (-124.2, 42.0), (-120.0, 42.0), (-120.0, 39.0), (-114.6, 35.0), (-114.1, 34.3), (-114.7, 33.4),
+    (-114.5, 32.8), (-117.1, 32.5), (-117.4, 33.2), (-118.4, 33.7), (-118.6, 34.0), (-119.6, 34.4),
+    (-120.6, 34.5), (-120.7, 35.2), (-121.9, 36.3), (-121.9, 36.9), (-122.4, 37.2), (-122.6, 37.9),
+    (-123.0, 38.0), (-123.7, 38.9), (-123.8, 39.7), (-124.4, 40.4), (-124.1, 41.3), (-124.2, 42.0),
+])  # fmt: skip
+CITIES = {
+    "San Francisco": (-122.6, 37.7),
+    "Los Angeles": (-118.7, 33.8),
+    "San Diego": (-117.4, 32.7),
+}
+
+
+def map_view(run: Run | None, form: Form[District]) -> None:
+    if not (network := network_or_notice(run)) or run is None:
+        return
+    left, right = st.columns([6, 5], gap="medium")
+    with left:
+        _map(run, network, form)
+    with right:
+        st.fragment(_what_if)(run, network, form)
+
+
+def _map(run: Run, network: Network, form: Form[District]) -> None:
+    districts, data = housing().test, data_of(run)
+    price = 100 * districts[TARGET].to_numpy()
+    prediction = 100 * data.in_units(test_answers(network, data))
+    layers = {"Price": price, "Prediction": prediction, "Error": prediction - price}
+    shown = st.segmented_control(
+        "Colour by", layers, default="Price", required=True, key="map.layer"
+    )
+    low, high, colours = (
+        (-100, 100, [NEGATIVE, "#BBB", POSITIVE]) if shown == "Error" else (0, 500, RAMP)
+    )
+
+    def pick() -> None:
+        for selected in st.session_state["map"].selection.selected:
+            for row in selected["data_indices"]:
+                st.session_state.picked = districts.iloc[row]
+                form.set(District.like(districts.iloc[row]))
+
+    bare = {"splitLine": {"show": False}, "axisLine": {"onZero": False}, "splitNumber": 4}
+    charts.chart(
+        f"Map of California's test districts, coloured by {shown.lower()}",
+        axis("Longitude (°)", min=-126, max=-114, **bare),
+        axis("Latitude (°)", min=32, max=42, **bare),
+        {
+            "type": "scatter",
+            "data": charts.pairs(districts.Longitude, districts.Latitude, layers[shown].round()),
+            "symbolSize": 5,
+            "progressive": 0,
+            "selectedMode": "single",
+            "select": {"itemStyle": {"borderColor": "#D55E00", "borderWidth": 6}},
+            "tooltip": {"formatter": shown + ": {@[2]} thousand dollars"},
+        },
+        charts.line(*OUTLINE.T, NEUTRAL, silent=True, lineStyle={"width": 1}),
+        {
+            "type": "scatter",
+            "data": [{"name": name, "value": place} for name, place in CITIES.items()],
+            "symbolSize": 0,
+            "silent": True,
+            "label": {
+                "show": True,
+                "formatter": "{b}",
+                "position": "left",
+                "fontSize": 10,
+                "color": NEUTRAL,
+            },
+        },
+        visualMap={
+            "seriesIndex": 0,
+            "dimension": 2,
+            "min": low,
+            "max": high,
+            "inRange": {"color": colours},
+            "text": [text.dollars(high / 100), text.dollars(low / 100)],
+            "right": 8,
+            "top": 8,
+            "itemHeight": 90,
+            "itemWidth": 12,
+        },
+        height=440,
+        width=460,
+        key="map",
+        on_select=pick,
+    )
+    st.caption("Each dot is a test district. Click one to load it into the sliders.")
+
+
+def _what_if(run: Run, network: Network, form: Form[District]) -> None:
+    district, picked = form.value, st.session_state.get("picked")
+    inputs = lab().shelf.prepared(run.visitor, run.source, run.recipe).inputs
+    with refusals_shown(), st.container(horizontal=True):
+        answer = lab().ask(
+            "probes:predict", network, prepare(pd.DataFrame([vars(district)]), inputs)
+        )
+        st.metric("Predicted price", text.dollars(data_of(run).in_units(answer)[0]))
+        if picked is not None and District.like(picked) == district:
+            st.metric("Actual price", text.dollars(picked[TARGET]))
+    with st.grid(2, min_column_width=150, gap=("xxsmall", "medium")):
+        form.widgets(*FEATURES)
+    form.update_link()
+    if reasons := district.unfamiliar():
+        listed = "".join(f"\n- {text.plain(reason)}" for reason in reasons)
+        st.warning(f"This is outside what the network has seen, so the price is a guess.{listed}")

@@ -1,0 +1,199 @@
+"""A visitor's own table: upload it, check how it was read, and choose what to predict."""
+
+import uuid
+from dataclasses import dataclass, field
+
+import numpy as np
+import streamlit as st
+
+from core.data import tables
+from core.data.predictions import predict_rows
+from core.data.tabular import Problem
+from core.errors import Refusal
+from core.runs.run import Run, Source
+from core.runs.shelf import OwnTable
+from pages.components import uploads
+from pages.components.answers import network_or_notice
+from pages.components.frame import lab, visitor
+from pages.components.text import plain
+
+TYPES = ["csv", "tsv", "txt", "xlsx"]
+MEGABYTES = tables.MAX_BYTES >> 20
+LIMITS = (
+    f"CSV, TSV or xlsx, up to {MEGABYTES} MB, {tables.MAX_ROWS:,} rows and {tables.MAX_COLUMNS} "
+    "columns. Nobody else can see it."
+)
+PREVIEW_ROWS = 200
+
+
+@dataclass
+class Uploaded:
+    name: str
+    sheet: tables.Sheet
+    table: tables.Table
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    corrections: dict[str, str] = field(default_factory=dict)
+    ticks: dict[str, bool] = field(default_factory=dict)  # columns put in or left out by hand
+    target: str = ""
+    edits: int = 0
+
+    def uses(self, column: tables.Column) -> bool:
+        return column.kind != "identifier" and self.ticks.get(column.name, True)
+
+
+def _take_table(content: bytes, name: str) -> None:
+    sheet = tables.read_sheet(content, name)
+    table = tables.understand(sheet)
+    uploads.hold("table", Uploaded(name, sheet, table), 4 * len(content) + 8 * sheet.cells.size)
+    st.session_state.had_table = True
+
+
+def own_table() -> Source | None:
+    """The upload and its choices. Returns what to train on, if there is an upload."""
+    uploads.take_file("Upload a table", "table", TYPES, MEGABYTES, _take_table)
+    upload: Uploaded | None = uploads.held("table")
+    if upload is None:
+        st.caption(LIMITS)
+        if st.session_state.get("had_table"):
+            st.info(
+                "Your upload has expired. Its runs are safe; upload it again to change columns."
+            )
+        return None
+
+    columns = upload.table.columns
+    usable = [column.name for column in columns if column.kind in ("number", "category")]
+    title = f"{plain(upload.name)}: {len(upload.table.frame):,} rows and {len(columns)} columns"
+    with st.expander(title, expanded=True, icon=":material/table:"):
+        if not usable:
+            _column_editor(upload)
+            raise Refusal("No column holds numbers or categories to predict. Correct one above.")
+        if upload.target not in usable:
+            numeric = [column.name for column in columns if column.kind == "number"]
+            upload.target = (usable if len(numeric) >= len(columns) - 1 else numeric or usable)[-1]
+        key = f"target.{upload.id}"
+        st.session_state[key] = upload.target
+        st.selectbox(
+            "Target",
+            usable,
+            key=key,
+            on_change=lambda: setattr(upload, "target", st.session_state[key]),
+            width=400,
+            help="The column to predict. A number makes a regression, and a category a classification.",
+        )
+        _column_editor(upload)
+        for note in upload.table.notes:
+            st.caption(plain(note))
+        source = _offer(upload)
+        problem = lab().shelf.problem(visitor(), source)
+        task = (
+            f"Classification into {len(problem.classes)} classes"
+            if problem.classes
+            else "Regression"
+        )
+        left_out = f" {problem.left_out:,} rows were left out: they have no target." * bool(
+            problem.left_out
+        )
+        st.markdown(
+            f"**{task}** from {len(problem.features)} features, with {problem.train_rows:,} rows "
+            f"to train on and {len(problem.test):,} to test.{left_out}"
+        )
+    return source
+
+
+def _column_editor(upload: Uploaded) -> None:
+    columns, key = upload.table.columns, f"columns.{upload.id}.{upload.edits}"
+
+    def correct(changes: dict[str, str]) -> None:
+        upload.corrections |= changes
+        upload.table = tables.understand(upload.sheet, upload.corrections)
+        upload.edits += 1
+
+    def apply_edits() -> None:
+        for row, edit in st.session_state[key]["edited_rows"].items():
+            name = columns[row].name
+            if "Use" in edit:
+                upload.ticks[name] = edit["Use"]
+                if edit["Use"] and columns[row].kind == "identifier":
+                    correct({name: "Category"})
+            if edit.get("Read as") in tables.READINGS:
+                correct({name: edit["Read as"]})
+        upload.edits += 1
+
+    st.data_editor(
+        [
+            {
+                "Use": upload.uses(column) or column.name == upload.target,
+                "Column": column.name,
+                "Read as": column.reading,
+                "In the file": " | ".join(upload.sheet.cells[column.name].head(3))[:60],
+                "Understood as": " | ".join(map(str, upload.table.frame[column.name].head(3)))[:60],
+                "Missing": column.missing,
+                "Note": column.note,
+            }
+            for column in columns
+        ],
+        column_config={
+            "Read as": st.column_config.SelectboxColumn(options=tables.READINGS, required=True)
+        },
+        disabled=["Column", "In the file", "Understood as", "Missing", "Note"],
+        height="auto" if len(columns) <= 6 else 250,
+        key=key,
+        on_change=apply_edits,
+    )
+    st.caption("Untick a column to leave it out. Double-click under “Read as” to correct one.")
+    for column in columns:
+        if column.question and (upload.uses(column) or column.name == upload.target):
+            options = [label for label, (kind, _) in tables.READINGS.items() if kind == column.kind]
+            if answer := st.radio(plain(column.question), options, index=None, horizontal=True):
+                correct({column.name: answer})
+                st.rerun()
+
+
+def _offer(upload: Uploaded) -> Source:
+    used = [c for c in upload.table.columns if upload.uses(c) or c.name == upload.target]
+    if unclear := [column.name for column in used if column.question]:
+        raise Refusal(f"“{unclear[0]}” can be read in two ways. Choose one above to go on.")
+    features = [column.name for column in used if column.name != upload.target]
+    return lab().shelf.offer(
+        visitor(),
+        f"{upload.target} in {upload.name}"[:80],
+        repr([upload.id, upload.target, [(column.name, column.reading) for column in used]]),
+        lambda: OwnTable(Problem.of(upload.table.frame, upload.target, features), tuple(used)),
+    )
+
+
+def predict_view(run: Run | None) -> None:
+    if not (network := network_or_notice(run)) or run is None:
+        return
+    table = lab().shelf.table(visitor(), run.source)
+    features = [column for column in table.columns if column.name != table.problem.target]
+
+    def answer(content: bytes, name: str) -> None:
+        predicted = predict_rows(
+            tables.read_sheet(content, name),
+            features,
+            table.problem.target,
+            lab().shelf.prepared(visitor(), run.source, run.recipe),
+            lambda x: lab().work("core.nn.probes:predict", network, x),
+        )
+        uploads.hold("predicted", (network.key, predicted), 4 * len(content))
+
+    uploads.take_file("Upload new rows", "new_rows", TYPES, MEGABYTES, answer)
+    st.caption(
+        plain("They need these columns, in any order: " + ", ".join(c.name for c in features))
+    )
+    key, predicted = uploads.held("predicted") or (None, None)
+    if predicted and key == network.key and not st.session_state.get("refused.new_rows"):
+        for note in predicted.notes:
+            st.caption(plain(note))
+        st.download_button(
+            f"Download {len(predicted.rows):,} rows with predictions",
+            lambda: tables.to_csv(predicted.rows),
+            "predictions.csv",
+            on_click="ignore",
+            type="primary",
+        )
+        answers_first = predicted.rows.columns[
+            np.roll(range(predicted.rows.shape[1]), 1 + run.classify)
+        ]
+        st.dataframe(predicted.rows.head(PREVIEW_ROWS)[answers_first], hide_index=True)

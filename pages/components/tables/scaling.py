@@ -1,0 +1,70 @@
+"""The features before and after scaling."""
+
+import numpy as np
+import streamlit as st
+
+from core.data.inputs import numbers
+from core.data.tabular import input_name
+from core.recipe import Recipe
+from core.runs.run import Run, Source
+from pages.components import charts
+from pages.components.charts import axis
+from pages.components.frame import lab, visitor
+from pages.components.palette import NEUTRAL, TRAIN
+
+MOST_FEATURES = 20
+MOST_ROWS = 20_000
+LESSONS = {
+    "none": "Nothing changes, so the largest feature drowns the others.",
+    "min_max": "Each feature runs from 0 to 1, but one extreme row squeezes the rest together.",
+    "standard": "Each feature has mean 0 and stddev 1, and keeps its shape.",
+    "quantile": "Each value is replaced by its rank, bent into a bell curve. Extremes are tamed.",
+    "bins": "Each value is replaced by its rank, which the network then cuts into ramps.",
+}
+
+
+def scaling_view(source: Source, recipe: Recipe, _: Run | None) -> None:
+    """For the scaling chosen on the left, whether or not it has been trained."""
+    prepared = lab().shelf.prepared(visitor(), source, recipe)
+    rows = lab().shelf.problem(visitor(), source).train.iloc[:MOST_ROWS]
+    features = {
+        input_name(spec): (
+            numbers(rows[spec["column"]], spec["part"]),
+            prepared.data.x[: len(rows), i],
+        )
+        for i, spec in enumerate(prepared.inputs)
+        if spec.get("part") in ("value", "days")
+    }
+    if not features:
+        st.info("All of these features are categories. Each value becomes an input that is 0 or 1.")
+        return
+    scaling = Recipe.specs()["scaling"].show(recipe.scaling)
+    st.markdown(f"**{scaling}**, as chosen on the left. {LESSONS[recipe.scaling]}")
+    names = list(features)[:MOST_FEATURES]
+    sides = [("Before", NEUTRAL), ("After", TRAIN)]
+    for side, (column, (title, colour)) in enumerate(zip(st.columns(2), sides, strict=True)):
+        boxes = [np.nanpercentile(features[name][side], [1, 25, 50, 75, 99]) for name in names]
+        with column:
+            charts.chart(
+                f"The spread of each feature {title.lower()} scaling",
+                axis(f"{title} scaling", splitNumber=4),
+                axis(
+                    "",
+                    "category",
+                    data=names,
+                    inverse=True,
+                    axisLabel={"width": 100, "overflow": "truncate"},
+                ),
+                {
+                    "type": "boxplot",
+                    "data": charts.pairs(boxes),
+                    "color": colour,
+                    "itemStyle": {"color": "transparent"},
+                },
+                height=80 + 22 * len(names),
+            )
+    st.caption("A box holds the middle half of the training rows, and its whiskers 98% of them.")
+    chosen = st.selectbox("Look at one feature", features)
+    for column, values, (title, colour) in zip(st.columns(2), features[chosen], sides, strict=True):
+        with column:
+            charts.histogram(values, f"{title} scaling", "Training rows", colour)

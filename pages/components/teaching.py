@@ -1,0 +1,79 @@
+"""Corrections: a private copy of a network, fine-tuned on the visitor's handwriting."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import streamlit as st
+
+from core.digits.strokes import Drawing
+from core.digits.tuning import MAX_SAMPLES, Tuned, fine_tune
+from core.errors import Refusal
+from core.runs.records import Network
+from pages.components.browser import figure
+from pages.components.frame import lab
+from pages.components.palette import picture
+
+
+@dataclass
+class Lessons:
+    samples: dict[bytes, tuple[np.ndarray, int]] = field(default_factory=dict)
+    tuned: Tuned | None = None
+    due: bool = False  # the copy has yet to learn the latest sample
+
+
+def lessons() -> Lessons:
+    return st.session_state.setdefault("lessons", Lessons())
+
+
+def _correct() -> None:
+    label, st.session_state.correction = st.session_state.correction, None
+    if label is not None and (drawing := st.session_state.get("last_drawing")):
+        lessons().samples[drawing.pixels.tobytes()] = drawing.pixels, label
+        lessons().due = True
+
+
+def correction_buttons(drawing: Drawing | None) -> None:
+    st.session_state.last_drawing = drawing
+    st.segmented_control(
+        "Misread? That was a…",
+        range(10),
+        key="correction",
+        on_change=_correct,
+        disabled=drawing is None,
+        width="stretch",
+        wrap=True,
+        help="Each correction fine-tunes a private copy of the network on your handwriting. The "
+        "copy lasts until you close or reload this tab.",
+    )
+
+
+def learn(network: Network) -> None:
+    """Tune a new copy of `network` on all the samples so far."""
+    kept = lessons()
+    try:
+        if len(kept.samples) > MAX_SAMPLES:
+            kept.samples.popitem()
+            raise Refusal(f"Your copy can learn up to {MAX_SAMPLES} samples.")
+        images, labels = zip(*kept.samples.values(), strict=True)
+        kept.tuned = fine_tune(lab(), network, list(images), list(labels))
+    finally:
+        kept.due = False
+
+
+def show_effect() -> None:
+    if (tuned := lessons().tuned) is None:
+        return
+    with st.container(border=True):
+        st.subheader("Your copy", anchor=False)
+        with st.container(horizontal=True):
+            for label, (before, after), digits in [
+                ("Right on your samples", tuned.samples, 0),
+                ("Right on MNIST's test set", tuned.mnist, 2),
+            ]:
+                change = f"{100 * (after - before):+.{digits}f} points"
+                st.metric(label, f"{after:.{digits}%}", change if after != before else None)
+        pictures = [(picture(pixels), str(label)) for pixels, label in lessons().samples.values()]
+        figure("gallery.html", "samples", pictures=pictures, width=40, alt="Your sample")
+        if st.button("Forget my handwriting", icon=":material/delete:"):
+            del st.session_state.lessons
+            st.rerun()

@@ -1,0 +1,51 @@
+"""Numbers and visitors' own words, as pages write them."""
+
+import re
+import string
+
+from core.runs.run import Run
+
+DASH = "–"
+DOLLARS = 100_000  # the unit of the housing target
+_PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
+_MAGIC = re.compile(r"(?i)(:(?=[\w/+-])|@|www)")  # would start an emoji, an icon or a link
+
+
+def plain(text: str) -> str:
+    """Text that Markdown shows as it is."""
+    return _PUNCTUATION.sub(r"\\\g<0>", _MAGIC.sub("\\1\u2060", " ".join(text.split())))
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
+
+
+def dollars(value: float) -> str:
+    """A housing price to the nearest hundred dollars."""
+    return f"{'−' * (value < 0)}${number(abs(round(value * DOLLARS, -2)))}"
+
+
+def in_units(run: Run, value: float) -> str:
+    return dollars(value) if run.source.kind == "housing" else number(value)
+
+
+def metric(run: Run, value: float | None) -> str:
+    """A run's accuracy or RMSE."""
+    if value is None:
+        return DASH
+    return f"{value:.1%}" if run.classify else in_units(run, value)
+
+
+def metric_name(classify: bool) -> str:
+    return "accuracy" if classify else "RMSE"
+
+
+def metric_axis(run: Run) -> tuple[str, float]:
+    """The title of an axis of the run's metric, and the factor that gives its unit."""
+    if run.classify:
+        return "Accuracy (%)", 100
+    return ("RMSE ($)", DOLLARS) if run.source.kind == "housing" else ("RMSE (target's units)", 1)
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds / 60:.0f} min" if seconds > 90 else f"{seconds:.{int(seconds < 10)}f} s"

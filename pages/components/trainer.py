@@ -1,0 +1,59 @@
+"""A trainer: the controls on the left, the live monitor on the right."""
+
+from collections.abc import Callable, Mapping
+
+import streamlit as st
+
+from core.recipe import Recipe
+from core.runs.run import Run, Source, Status
+from pages.components import controls, navigation
+from pages.components.forms import Form
+from pages.components.frame import lab, refusals_shown, visitor
+from pages.components.monitor import View, monitor
+from pages.components.text import plain
+
+
+def trainer(
+    source: Source,
+    form: Form[Recipe],
+    presets: dict[str, Recipe],
+    views: Mapping[str, View],
+    metrics: Callable[[Run], dict[str, str]] | None = None,
+    in_view: tuple[str, ...] = (),
+) -> None:
+    """`views` are the monitor's tabs. Settings `in_view` are not folded away."""
+
+    def train(source: Source, recipe: Recipe) -> None:
+        with refusals_shown(as_toast=True):
+            earlier = navigation.shown_run(source.kind)
+            run = lab().start(visitor(), source, recipe)
+            if earlier and earlier is not run and earlier.status is Status.TRAINING:
+                lab().pause(earlier)
+                st.toast(f"{plain(earlier.name)} is paused. You can reopen it under Compare.")
+            form.set(recipe)
+            navigation.show(run)
+
+    left, right = st.columns([1, 3], gap="medium")
+    with left, st.container(border=True, gap="xsmall"):
+        if len(presets) > 1:
+            controls.preset_picker(form, presets)
+        controls.headline_sliders(form)
+        button = st.container()
+        form.widgets(*in_view)
+        controls.more_settings(form, in_view)
+        allowed, classify = False, False
+        with button:
+            with refusals_shown():
+                classify = bool(lab().shelf.dataset(visitor(), source, form.value).classes)
+                lab().prepare(visitor(), source, form.value)
+                allowed = True
+            st.button(
+                "Train",
+                type="primary",
+                width="stretch",
+                key="train",
+                disabled=not allowed,
+                on_click=lambda: train(source, form.value),
+            )
+    with right, refusals_shown():
+        monitor(source, classify, form.default, views, metrics, train)
