@@ -1,6 +1,9 @@
 """The only code that imports TensorFlow. It runs in workers, never in the server."""
 
+import keras  # noqa: F401 (loaded here, with the rest of TensorFlow)
 import tensorflow as tf
+
+tf.get_logger().setLevel("ERROR")  # it would warn of every new model as a retracing
 
 for gpu in tf.config.list_physical_devices("GPU"):
     tf.config.experimental.set_memory_growth(gpu, True)

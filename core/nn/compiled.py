@@ -57,8 +57,9 @@ class Compiled:
 
         `key` is the seed and the first step's number. Returns [stretch, 2]: loss and metric.
         """
-        results = tf.zeros((self.stretch, 2))
-        for i in tf.range(tf.math.count_nonzero(counts, dtype=tf.int32)):
+        i, results = tf.constant(0), tf.zeros((self.stretch, 2))
+        steps = tf.math.count_nonzero(counts, dtype=tf.int32)
+        while i < steps:  # over a `tf.range`, XLA would compile anew for each number of steps
             step_key = key + [0, i]  # noqa: RUF005 (this adds tensors)
             for dice in self.dice:
                 dice.assign(tf.cast(step_key, dice.dtype))
@@ -74,6 +75,7 @@ class Compiled:
             )
             metric = tf.reduce_sum(share * self.row_metrics(y[i], scores))
             results = tf.tensor_scatter_nd_update(results, [[i]], [[loss, metric]])
+            i += 1
         return results
 
     def _score(self, x: tf.Tensor, y: tf.Tensor) -> tf.Tensor:

@@ -3,6 +3,7 @@
 import gc
 import os
 import pkgutil
+import sys
 import threading
 import time
 from dataclasses import dataclass
@@ -51,7 +52,12 @@ def start_worker(server: int, threads: int, niceness: int) -> None:
     threading.Thread(target=_exit_with, args=(psutil.Process(server),), daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(niceness)
+    # TensorFlow imports these if it can, for features that we do not use: 80 MB and two seconds.
+    hidden = [name for name in ("pandas", "pyarrow", "scipy", "sklearn") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     pkgutil.resolve_name("core.nn:use_threads")(threads)
+    for name in hidden:
+        del sys.modules[name]
     gc.freeze()  # collections need not search TensorFlow's million objects again and again
 
 

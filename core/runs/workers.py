@@ -25,7 +25,7 @@ ENVIRONMENT = {
     "KERAS_BACKEND": "tensorflow",
     "TF_CPP_MIN_LOG_LEVEL": "3",
     "OPENBLAS_NUM_THREADS": "1",  # NumPy's idle threads would spin on TensorFlow's cores
-    "MALLOC_ARENA_MAX": "2",
+    "MALLOC_ARENA_MAX": "4",
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e9",  # the default takes a large network for a leak
 }
 

@@ -1,8 +1,9 @@
 // Shows markup that the server rendered. If only values changed, the same elements stay.
 export default function ({ data, parentElement }) {
   const next = document.createElement("div")
+  next.className = "figure"
   next.innerHTML = data.markup
-  const shown = parentElement.querySelector("div")
+  const shown = parentElement.querySelector(".figure")
   if (shown) update(shown, next)
   else parentElement.append(next)
 }
