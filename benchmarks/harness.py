@@ -114,4 +114,4 @@ def button(page: Page, name: str) -> Locator:
 
 
 def slider(page: Page, label: str) -> Locator:
-    return page.get_by_role("slider", name=label, exact=True)
+    return page.get_by_role("group", name=label, exact=True).get_by_role("slider")

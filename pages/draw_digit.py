@@ -16,11 +16,11 @@ from pages.components import frame, teaching, text
 from pages.components.browser import figure
 from pages.components.forms import Link
 from pages.components.frame import lab, refusals_shown, visitor
-from pages.components.pad import pad, picture_uploader
+from pages.components.pad import drawing_number, pad, picture_uploader
 from pages.components.palette import picture, signed_picture
 
 SHIPPED, COPY = "shipped", "copy"
-UNITS_PER_ROW = 64
+UNITS_PER_ROW = 80
 BLANK = np.zeros((28, 28), np.uint8)
 
 
@@ -74,6 +74,7 @@ def show_reading(
     figure(
         "reading.html",
         key,
+        serial=drawing_number(),
         digit=reading.digit if answer.isdigit() else -1,
         percents=[round(100 * float(p)) for p in reading.probabilities],
         seen=picture(drawing.pixels if drawing else BLANK),
@@ -142,12 +143,12 @@ def live() -> None:
     drawing = None
     with left, refusals_shown():
         drawing = pad(options.value.prepare)
+        teaching.correction_buttons(drawing)
     with right, refusals_shown():
         readers = [("Prediction", first)] + [("Second opinion", second)] * (second is not None)
         for column, (label, choice) in zip(st.columns(len(readers)), readers, strict=True):
             with column:
                 show_reading(label, label, names[choice], network_of(choice), drawing)
-        teaching.correction_buttons(drawing)
         pupil = network_of(SHIPPED if first == COPY else first)
         if drawing and pupil and st.session_state.get("ready_to_tune") != first:
             st.session_state.ready_to_tune = first

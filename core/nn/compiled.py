@@ -44,6 +44,13 @@ class Compiled:
         self.score = tf.function(self._score, input_signature=[x, y], autograph=False)
         self.inspect = tf.function(self._inspect, input_signature=[x, y], autograph=False)
 
+        # Compile now, with no steps to take, so that no run's clock counts it.
+        rows = np.zeros((stretch, recipe.batch_size, shape.features), x.dtype.as_numpy_dtype)
+        labels, nothing = np.zeros(rows.shape[:2], np.float32), np.zeros(stretch, np.float32)
+        self.train(rows, labels, nothing, nothing, np.zeros(2, np.int32))
+        self.score(rows[0], labels[0])
+        self.inspect(rows[0], labels[0])
+
     def load(self, weights: list[np.ndarray], slots: list[np.ndarray]) -> None:
         """Take on a run's state. No slots means an optimiser that remembers nothing yet."""
         slots = slots or [np.zeros(slot.shape, slot.dtype) for slot in self.slots]
@@ -115,6 +122,6 @@ def _room(compiled: Compiled) -> int:
     return min(MAX_PARAMETERS, max(compiled.model.count_params(), MAX_PARAMETERS // 16))
 
 
-@cachetools.cached(cachetools.LRUCache(MAX_PARAMETERS * 5 // 4, getsizeof=_room), info=True)
+@cachetools.cached(cachetools.LRUCache(MAX_PARAMETERS * 5 // 4, getsizeof=_room))
 def compiled_for(structure: Recipe, shape: Shape, stretch: int) -> Compiled:
     return Compiled(structure, shape, stretch)

@@ -40,7 +40,7 @@ def advance(
 
 def prepare(recipe: Recipe, data: Dataset) -> None:
     """Compile all that a run of this recipe will call."""
-    advance(recipe, data, until=1)
+    compiled_for(recipe.structure(), data.shape, Plan.of(recipe, data).stretch)
 
 
 class _Slice:

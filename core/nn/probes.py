@@ -1,7 +1,8 @@
-"""Questions to a trained network. They run eagerly, so that none waits for a compilation."""
+"""Questions to a trained network. None of them waits for XLA to compile."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import cachetools
 import keras
@@ -21,6 +22,7 @@ from core.runs.records import Network
 class _Loaded:
     model: keras.Model
     trace: Callable[[tf.Tensor], Trace]
+    explain: Callable[[np.ndarray], list[tf.Tensor]]
     key: str = ""  # of the network whose weights the model holds
 
 
@@ -31,7 +33,9 @@ class _Loaded:
 )
 def _model_for(structure: Recipe, shape: Shape) -> _Loaded:
     model = build_model(structure, shape)
-    return _Loaded(model, tracer(model))
+    trace = tracer(model)
+    # Asked at every move of the pen, so worth tracing on first use:
+    return _Loaded(model, trace, tf.function(partial(_explain, trace), autograph=False))
 
 
 def _load(network: Network) -> _Loaded:
@@ -94,21 +98,25 @@ def parameter_names(network: Network) -> list[str]:
     return [weight.path for weight in _load(network).model.weights]
 
 
-def read_digit(network: Network, pixels: np.ndarray) -> Reading:
-    """Classify one picture, and ask the tape what each pixel did for the answer."""
-    x = as_inputs(tf.constant(pixels.reshape(1, -1)))
-    with tf.GradientTape(watch_accessed_variables=False) as tape:
+def _explain(trace: Callable[[tf.Tensor], Trace], pixels: tf.Tensor) -> list[tf.Tensor]:
+    """The scores, what each pixel did for the best one's lead, and the hidden layers' outputs."""
+    x = as_inputs(pixels)
+    with tf.GradientTape() as tape:
         tape.watch(x)
-        _, after, scores = _load(network).trace(x)
-        best, *rivals = np.argsort(-scores.numpy()[0])
-        lead = scores[0, best] - tf.reduce_logsumexp(tf.gather(scores[0], rivals))
-    evidence = tape.gradient(lead, x) * x
+        _, after, scores = trace(x)
+        ranked = tf.math.top_k(scores[0], k=10).values
+        lead = ranked[0] - tf.reduce_logsumexp(ranked[1:])
+    return [scores, tape.gradient(lead, x) * x, *after]
+
+
+def read_digit(network: Network, pixels: np.ndarray) -> Reading:
+    scores, evidence, *after = _load(network).explain(pixels.reshape(1, -1))
     probabilities = _answers(scores, network.shape)[0]
     if network.recipe.loss == "squared_error":  # its scores were trained to be the probabilities
         probabilities = scores.numpy()[0].clip(1e-6, None)
         probabilities /= max(1.0, probabilities.sum())
     units = [np.array(h)[0] for h in after]
-    return Reading(int(best), probabilities, units, np.reshape(evidence, pixels.shape))
+    return Reading(int(np.argmax(scores)), probabilities, units, np.reshape(evidence, pixels.shape))
 
 
 def distorted(pixels: np.ndarray, y: np.ndarray, kinds: tuple[str, ...], seed: int) -> np.ndarray:

@@ -30,10 +30,15 @@ def _sent() -> dict:
     )
 
 
+def drawing_number() -> int:
+    """Counts the changes on the pad, so that an answer can say which drawing it is for."""
+    return _sent()["serial"]
+
+
 def _take_picture(content: bytes, name: str) -> None:
     earlier = st.session_state.get("picture")
     st.session_state.picture = Upload(
-        earlier.number + 1 if earlier else 1, _sent()["serial"], *pictures.from_picture(content)
+        earlier.number + 1 if earlier else 1, drawing_number(), *pictures.from_picture(content)
     )
 
 

@@ -22,7 +22,7 @@ def number(value: float) -> str:
 
 def dollars(value: float) -> str:
     """A housing price to the nearest hundred dollars."""
-    return f"{'−' * (value < 0)}${number(abs(round(value * DOLLARS, -2)))}"
+    return f"{'−' if value < 0 else ''}${number(abs(round(value * DOLLARS, -2)))}"
 
 
 def in_units(run: Run, value: float) -> str:

@@ -1,6 +1,7 @@
 """A trainer: the controls on the left, the live monitor on the right."""
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import streamlit as st
 
@@ -20,8 +21,12 @@ def trainer(
     views: Mapping[str, View],
     metrics: Callable[[Run], dict[str, str]] | None = None,
     in_view: tuple[str, ...] = (),
+    data: Form[Any] | None = None,
 ) -> None:
-    """`views` are the monitor's tabs. Settings `in_view` are not folded away."""
+    """`views` are the monitor's tabs. Settings `in_view` are not folded away.
+
+    `data` is a form that shapes the data. Its first setting stands where presets would.
+    """
 
     def train(source: Source, recipe: Recipe) -> None:
         with refusals_shown(as_toast=True):
@@ -35,11 +40,16 @@ def trainer(
 
     left, right = st.columns([1, 3], gap="medium")
     with left, st.container(border=True, gap="xsmall"):
-        if len(presets) > 1:
+        first, *other_data = data.names if data else [""]
+        if data:
+            data.widget(first)
+        else:
             controls.preset_picker(form, presets)
         controls.headline_sliders(form)
         button = st.container()
         form.widgets(*in_view)
+        if data:
+            data.widgets(*other_data)
         controls.more_settings(form, in_view)
         allowed, classify = False, False
         with button:

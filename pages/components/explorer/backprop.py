@@ -11,7 +11,7 @@ from pages.components.explorer.shared import controls_and_picture, lesson, like_
 from pages.components.forms import Link
 from pages.components.palette import NEGATIVE, POSITIVE
 
-W1, B1 = np.array([[0.6, -0.4], [0.3, 0.8]]), np.array([0.1, -0.2])
+W1, B1 = np.array([[0.6, -0.4], [0.3, 0.8]]), np.array([0.4, -0.9])
 W2, B2 = np.array([[0.9, -0.5]]), np.array([0.3])
 NAMES = ["W₁[1,1]", "W₁[1,2]", "W₁[2,1]", "W₁[2,2]", "b₁[1]", "b₁[2]", "W₂[1]", "W₂[2]", "b₂"]
 START = np.concatenate([W1, B1, W2, B2], axis=None)

@@ -30,10 +30,6 @@ def fit_view(link: Link) -> None:
     toy = link.form("pattern", Toy())
     form = recipe_form(link, "toy", TOYS["Default"])
     link.write()
-    with st.container(border=True):
-        for column, name in zip(st.columns([2, 2, 2, 5], gap="medium"), toy.names, strict=True):
-            with column:
-                toy.widget(name)
     views = {
         "Boundary": partial(boundary_view, toy.value),
         "Curves": curves_view,
@@ -41,7 +37,7 @@ def fit_view(link: Link) -> None:
         "Weights": weights_view,
         "Download": downloads_view,
     }
-    trainer(toy_source(toy.value), form, TOYS, views, in_view=("hidden", "activation"))
+    trainer(toy_source(toy.value), form, TOYS, views, in_view=("hidden", "activation"), data=toy)
 
 
 def boundary_view(chosen: Toy, run: Run | None) -> None:

@@ -31,17 +31,17 @@ function draw(chart) {
   if (chart.held || !chart.isConnected || chart.drawn === wanted) return
   chart.drawn = wanted
   const { traces, x, y, revision, height } = structuredClone(chart.latest)
-  const axis = { gridcolor: "#8883", zeroline: false, exponentformat: "power", nticks: 7 }
+  const axis = { gridcolor: "#8883", zeroline: false, exponentformat: "power", minexponent: 6, nticks: 7 }
   Plotly.react(chart, traces, {
     height,
     uirevision: revision,
     xaxis: { ...axis, ...x },
-    yaxis: { ...axis, ...y },
+    yaxis: { ...axis, ...y, ...(y.type === "log" && { minexponent: 3, exponentformat: "e" }) },
     font: { color, family: style.getPropertyValue("--st-font"), size: 12 },
     paper_bgcolor: "#0000",
     plot_bgcolor: "#0000",
     modebar: { bgcolor: "#0000", color: "#888", activecolor: color, orientation: "v" },
-    margin: { l: 62, r: 24, t: 28, b: 42 },
+    margin: { l: 66, r: 24, t: 28, b: 42 },
     showlegend: true,
     legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
     dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom", // let a finger scroll

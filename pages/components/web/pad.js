@@ -40,7 +40,7 @@ function makePad(canvas, root, first) {
 
   function change(nextStrokes, nextSample = null) {
     ;[strokes, sample] = [nextStrokes, nextSample]
-    serial += 1
+    canvas.dataset.serial = serial += 1
     backdrop.removeAttribute("src")
     paint()
     if (answered === sent) flush()
@@ -77,7 +77,7 @@ function makePad(canvas, root, first) {
     close: () => clearTimeout(timer),
     receive(data, setStateValue) {
       send = setStateValue
-      canvas.dataset.answered = answered = data.answered
+      answered = data.answered
       if (data.upload !== upload) [upload, strokes] = [data.upload, []]
       if (answered === serial && data.backdrop) backdrop.src = data.backdrop
       else backdrop.removeAttribute("src")

@@ -1,0 +1,180 @@
+"""How quickly the pages answer in Chromium, which shares the cores with the server."""
+
+import math
+import statistics
+import time
+
+from playwright.sync_api import Browser, Page
+
+from benchmarks.harness import Server, button, chromium, fresh_server, metric, slider
+from benchmarks.report import parser, report
+
+TURNS = 5
+LONG_RUN = "mnist_trainer?epochs=200"
+
+# In the page, so that no time is spent on asking: when did `test` first hold after an event?
+WATCH = """([type, test]) => {
+  const holds = new Function(`return ${test}`)
+  window.watched = new Promise((done, fail) => addEventListener(type, event => {
+    setTimeout(fail, 30000, `Never true: ${test}`)
+    const look = () => holds() ? done(performance.now() - event.timeStamp) : setTimeout(look, 8)
+    look()
+  }, { once: true, capture: true }))
+}"""
+METRIC = "parseFloat(document.querySelector('[data-testid=stMetricValue]').textContent)"
+CURVE = "document.querySelector('.live-chart')"
+TEXTS = "[...document.querySelectorAll('[data-testid=stMarkdown]')].map(e => e.textContent).join()"
+# A pen movement is answered when the answer to its drawing, or to a later one, is on the page.
+PEN = """(canvas, answer) => {
+  const moves = []
+  window.lags = []
+  canvas.addEventListener("pointermove", e => e.buttons && moves.push([canvas.dataset.serial, e.timeStamp]))
+  const look = () => {
+    const shown = +answer.dataset.serial
+    while (moves.length && moves[0][0] <= shown) lags.push(performance.now() - moves.shift()[1])
+    setTimeout(look, 4)
+  }
+  look()
+}"""
+
+
+def visit(browser: Browser, server: Server, path: str) -> Page:
+    page = browser.new_context(viewport={"width": 1400, "height": 1000}).new_page()
+    page.set_default_timeout(40_000)
+    page.goto(f"{server.url}/{path}")
+    return page
+
+
+def settle(page: Page, server: Server) -> None:
+    page.wait_for_timeout(1500)
+    server.wait_until_quiet()
+
+
+def after_click(page: Page, name: str, *tests: str) -> list[float]:
+    """Seconds from a click until each test holds."""
+    for number, test in enumerate(tests):
+        page.evaluate(WATCH.replace("window.watched", f"window.watched{number}"), ["click", test])
+    button(page, name).click()
+    return [page.evaluate(f"window.watched{number}") / 1000 for number in range(len(tests))]
+
+
+def page_load(browser: Browser, server: Server) -> float:
+    started = time.perf_counter()
+    page = visit(browser, server, "mnist_trainer")
+    button(page, "Train").wait_for()
+    elapsed = time.perf_counter() - started
+    page.context.close()
+    return elapsed
+
+
+def training(browser: Browser, server: Server, query: str, goal: float) -> list[float]:
+    page = visit(browser, server, query)
+    settle(page, server)
+    times = after_click(page, "Train", f"{CURVE}.data?.[0]?.x.length > 1", f"{METRIC} >= {goal}")
+    page.get_by_text("Finished at").wait_for()
+    page.context.close()
+    return times
+
+
+def housing(browser: Browser, server: Server) -> float:
+    page = visit(browser, server, "housing_regressor")
+    settle(page, server)
+    (elapsed,) = after_click(page, "Train", "document.body.textContent.includes('Finished at')")
+    page.context.close()
+    return elapsed
+
+
+def spiral(browser: Browser, server: Server) -> tuple[float, float]:
+    """Seconds until 95% of the test points are right, and boundary frames a second."""
+    page = visit(browser, server, "activation_explorer?view=fit")
+    settle(page, server)
+    page.locator("#boundary").evaluate("""image => {
+      window.frames_ = []
+      new MutationObserver(() => frames_.push(performance.now())).observe(image, { attributes: true })
+    }""")
+    (solved,) = after_click(page, "Train", f"{METRIC} >= 95")
+    page.get_by_text("Finished at").wait_for()
+    frames = page.evaluate("frames_")
+    page.context.close()
+    return solved, 1000 * (len(frames) - 1) / (frames[-1] - frames[0])
+
+
+def pen_lags(page: Page) -> list[float]:
+    """Milliseconds from each movement of a six-second scribble to its answer."""
+    pad = page.get_by_label("Drawing pad")
+    box = pad.bounding_box()
+    assert box
+    page.evaluate("lags = []")
+    started = time.perf_counter()
+    page.mouse.move(box["x"] + 180, box["y"] + 180)
+    page.mouse.down()
+    while (t := time.perf_counter() - started) < 6:
+        page.mouse.move(box["x"] + 180 + 140 * math.sin(3 * t), box["y"] + 180 + 140 * math.sin(4.3 * t))
+        time.sleep(0.012)
+    page.mouse.up()
+    page.wait_for_timeout(1000)
+    lags = page.evaluate("lags")
+    button(page, "Clear").click()
+    return lags
+
+
+def slider_lag(page: Page, label: str) -> float:
+    """Median milliseconds from letting go of a slider to the new text under its charts."""
+    lags = []
+    for turn in range(2 * TURNS):
+        page.wait_for_timeout(500)
+        page.evaluate(f"window.before = {TEXTS}")
+        page.evaluate(WATCH, ["pointerup", f"{TEXTS} !== window.before"])
+        box = slider(page, label).bounding_box()
+        assert box
+        page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        page.mouse.down()
+        page.mouse.move(box["x"] + (-22 - turn if turn % 3 < 2 else 30), box["y"])
+        page.mouse.up()
+        lags.append(page.evaluate("window.watched"))
+    return statistics.median(lags)
+
+
+def quick_answers(browser: Browser, server: Server) -> dict[str, float]:
+    page = visit(browser, server, "draw_digit")
+    metric(page, "Prediction").wait_for()
+    page.wait_for_timeout(1500)
+    page.get_by_label("Drawing pad").evaluate(PEN, page.locator(".bars").element_handle())
+    pen_lags(page)  # to warm up
+    lags = pen_lags(page)
+    figures = {"pen_ms": statistics.median(lags), "pen_ms_late": statistics.median(lags[-40:])}
+    for name, query, label in [("curves_ms", "", "Point"), ("depth_30_ms", "view=depth&depth=30", "Init stddev")]:
+        page.goto(f"{server.url}/activation_explorer?{query}")
+        page.locator("canvas").first.wait_for()
+        figures[name] = slider_lag(page, label)
+    page.context.close()
+    return figures
+
+
+def main() -> None:
+    options = parser(__doc__).parse_args()
+    figures: dict[str, object] = {}
+    median = statistics.median
+    with fresh_server() as server, chromium() as browser:
+        figures["usable_s_first_request"] = page_load(browser, server)
+        server.wait_until_quiet()
+        figures["usable_s"] = median(page_load(browser, server) for _ in range(TURNS))
+        runs = [training(browser, server, f"mnist_trainer?seed={n}", 98) for n in range(TURNS)]
+        figures["first_point_s"], figures["to_98_percent_s"] = map(median, zip(*runs, strict=True))
+        shapes = [f"mnist_trainer?epochs=1&hidden={200 + n}-100" for n in range(3)]
+        figures["first_point_s_new_shape"] = median(training(browser, server, q, 0)[0] for q in shapes)
+        figures["housing_default_s"] = median(housing(browser, server) for _ in range(3))
+        spirals = [spiral(browser, server) for _ in range(3)]
+        figures["spiral_s"], figures["boundary_fps"] = map(median, zip(*spirals, strict=True))
+        figures["idle"] = quick_answers(browser, server)
+        for _ in range(2):
+            page = visit(browser, server, LONG_RUN)
+            button(page, "Train").click()
+            page.get_by_text("Training: epoch").wait_for()
+            page.get_by_role("link", name="Home").click()  # still here, but drawing nothing
+        figures["while_two_train"] = quick_answers(browser, server)
+    report(figures, options.json)
+
+
+if __name__ == "__main__":
+    main()
