@@ -67,15 +67,6 @@ class Server:
                 before = now
             time.sleep(0.5)
 
-    def megabytes(self) -> float:
-        """The proportional set size of the server and all its workers."""
-        total = 0
-        for process in self.processes():
-            with suppress(psutil.Error):
-                memory = process.memory_full_info()
-                total += getattr(memory, "pss", memory.uss)
-        return total / 2**20
-
     def stop(self, kill: bool = False) -> None:
         with suppress(psutil.NoSuchProcess):
             (self.process.kill if kill else self.process.terminate)()

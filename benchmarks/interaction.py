@@ -17,7 +17,7 @@ WATCH = """([type, test]) => {
   const holds = new Function(`return ${test}`)
   window.watched = new Promise((done, fail) => addEventListener(type, event => {
     setTimeout(fail, 30000, `Never true: ${test}`)
-    const look = () => holds() ? done(performance.now() - event.timeStamp) : setTimeout(look, 8)
+    const look = () => holds() ? done(performance.now() - event.timeStamp) : setTimeout(look, 15)
     look()
   }, { once: true, capture: true }))
 }"""
@@ -32,9 +32,8 @@ PEN = """(canvas, answer) => {
   const look = () => {
     const shown = +answer.dataset.serial
     while (moves.length && moves[0][0] <= shown) lags.push(performance.now() - moves.shift()[1])
-    setTimeout(look, 4)
   }
-  look()
+  new MutationObserver(look).observe(answer, { attributes: true })
 }"""
 
 
@@ -109,13 +108,30 @@ def pen_lags(page: Page) -> list[float]:
     page.mouse.move(box["x"] + 180, box["y"] + 180)
     page.mouse.down()
     while (t := time.perf_counter() - started) < 6:
-        page.mouse.move(box["x"] + 180 + 140 * math.sin(3 * t), box["y"] + 180 + 140 * math.sin(4.3 * t))
+        page.mouse.move(
+            box["x"] + 180 + 140 * math.sin(3 * t), box["y"] + 180 + 140 * math.sin(4.3 * t)
+        )
         time.sleep(0.012)
     page.mouse.up()
     page.wait_for_timeout(1000)
     lags = page.evaluate("lags")
     button(page, "Clear").click()
     return lags
+
+
+def single_pen_lags(page: Page) -> list[float]:
+    """The same for movements far enough apart that none waits for the answer to another."""
+    box = page.get_by_label("Drawing pad").bounding_box()
+    assert box
+    page.mouse.move(box["x"] + 60, box["y"] + 60)
+    page.mouse.down()
+    page.evaluate("lags = []")
+    for step in range(1, 21):
+        time.sleep(0.3)
+        page.mouse.move(box["x"] + 60 + 10 * step, box["y"] + 60 + step**2 / 2)
+    page.wait_for_timeout(500)
+    page.mouse.up()
+    return page.evaluate("lags")
 
 
 def slider_lag(page: Page, label: str) -> float:
@@ -140,10 +156,16 @@ def quick_answers(browser: Browser, server: Server) -> dict[str, float]:
     metric(page, "Prediction").wait_for()
     page.wait_for_timeout(1500)
     page.get_by_label("Drawing pad").evaluate(PEN, page.locator(".bars").element_handle())
-    pen_lags(page)  # to warm up
     lags = pen_lags(page)
-    figures = {"pen_ms": statistics.median(lags), "pen_ms_late": statistics.median(lags[-40:])}
-    for name, query, label in [("curves_ms", "", "Point"), ("depth_30_ms", "view=depth&depth=30", "Init stddev")]:
+    figures = {
+        "scribble_ms": statistics.median(lags),
+        "scribble_end_ms": statistics.median(lags[-40:]),
+        "pen_ms": statistics.median(single_pen_lags(page)),
+    }
+    for name, query, label in [
+        ("curves_ms", "", "Point"),
+        ("depth_30_ms", "view=depth&depth=30", "Init stddev"),
+    ]:
         page.goto(f"{server.url}/activation_explorer?{query}")
         page.locator("canvas").first.wait_for()
         figures[name] = slider_lag(page, label)
@@ -162,7 +184,9 @@ def main() -> None:
         runs = [training(browser, server, f"mnist_trainer?seed={n}", 98) for n in range(TURNS)]
         figures["first_point_s"], figures["to_98_percent_s"] = map(median, zip(*runs, strict=True))
         shapes = [f"mnist_trainer?epochs=1&hidden={200 + n}-100" for n in range(3)]
-        figures["first_point_s_new_shape"] = median(training(browser, server, q, 0)[0] for q in shapes)
+        figures["first_point_s_new_shape"] = median(
+            training(browser, server, q, 0)[0] for q in shapes
+        )
         figures["housing_default_s"] = median(housing(browser, server) for _ in range(3))
         spirals = [spiral(browser, server) for _ in range(3)]
         figures["spiral_s"], figures["boundary_fps"] = map(median, zip(*spirals, strict=True))

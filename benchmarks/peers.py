@@ -32,7 +32,9 @@ def keras_parts(recipe: Recipe, x: np.ndarray, y: np.ndarray) -> tuple[keras.Mod
     options = {"stddev": recipe.stddev} if init.takes_stddev else {}
     layers = [
         keras.layers.Dense(
-            units, activation, kernel_initializer=getattr(keras.initializers, init.keras_class)(**options)
+            units,
+            activation,
+            kernel_initializer=getattr(keras.initializers, init.keras_class)(**options),
         )
         for units, activation in [*((units, "relu") for units in recipe.hidden), (y.shape[1], None)]
     ]
@@ -57,7 +59,9 @@ def eager_tape(recipe: Recipe, x: np.ndarray, y: np.ndarray) -> Train:
             with tf.GradientTape() as tape:
                 loss = tf.reduce_mean((model(x[rows]) - y[rows]) ** 2)
             if recipe.optimizer == "sgd":  # by hand, which is quicker than Keras's optimiser
-                for weight, gradient in zip(model.weights, tape.gradient(loss, model.weights), strict=True):
+                for weight, gradient in zip(
+                    model.weights, tape.gradient(loss, model.weights), strict=True
+                ):
                     weight.assign_sub(recipe.learning_rate * gradient)
             else:
                 optimizer.apply(tape.gradient(loss, model.weights), model.weights)
@@ -68,7 +72,9 @@ def eager_tape(recipe: Recipe, x: np.ndarray, y: np.ndarray) -> Train:
 def keras_fit(recipe: Recipe, x: np.ndarray, y: np.ndarray, **tuning: Any) -> Train:
     model, optimizer = keras_parts(recipe, x, y)
     model.compile(optimizer, "mse", **tuning)
-    return lambda epochs: model.fit(x, y, recipe.batch_size, epochs, verbose=0, shuffle=recipe.shuffle)
+    return lambda epochs: model.fit(
+        x, y, recipe.batch_size, epochs, verbose=0, shuffle=recipe.shuffle
+    )
 
 
 def keras_fit_tuned(recipe: Recipe, x: np.ndarray, y: np.ndarray) -> Train:

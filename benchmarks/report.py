@@ -5,9 +5,11 @@ import json
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from core.config import Config
 from core.runs.lab import Lab
@@ -22,7 +24,9 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 
 def show(name: str, value: Any) -> None:
-    print(f"{name:<44} {value:.4g}" if isinstance(value, float) else f"{name:<44} {value}", flush=True)
+    print(
+        f"{name:<44} {value:.4g}" if isinstance(value, float) else f"{name:<44} {value}", flush=True
+    )
 
 
 def report(figures: dict[str, Any], as_json: bool) -> None:
@@ -37,6 +41,16 @@ def seconds(work: Callable[[], object]) -> float:
     started = time.perf_counter()
     work()
     return time.perf_counter() - started
+
+
+def megabytes(parent: psutil.Process) -> float:
+    """The proportional set size of a process and all its workers."""
+    total = 0
+    for process in [parent, *parent.children(recursive=True)]:
+        with suppress(psutil.Error):
+            memory = process.memory_full_info()
+            total += getattr(memory, "pss", memory.uss)
+    return total / 2**20
 
 
 @contextmanager

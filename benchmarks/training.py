@@ -21,7 +21,11 @@ CASES = {
 }
 EXTREMES = {
     "tiny": (run.MNIST, TUTORIAL.but(hidden=(16,), epochs=10), 2),
-    "very_large": (run.MNIST, TUTORIAL.but(hidden=(1024,) * 4, init="he", batch_size=256, epochs=1), 1),
+    "very_large": (
+        run.MNIST,
+        TUTORIAL.but(hidden=(1024,) * 4, init="he", batch_size=256, epochs=1),
+        1,
+    ),
     "batch_8": (run.MNIST, TUTORIAL.but(batch_size=8, epochs=1), 1),
     "batch_1024": (run.MNIST, TUTORIAL.but(batch_size=1024, epochs=5), 2),
 }
@@ -35,9 +39,13 @@ def playground(lab: Lab, source: Source, recipe: Recipe, epochs: int) -> None:
         raise RuntimeError(f"The run ended as {done.status}. {done.message}")
 
 
-def race(lab: Lab, source: Source, recipe: Recipe, epochs: int, turns: int) -> dict[str, float | None]:
+def race(
+    lab: Lab, source: Source, recipe: Recipe, epochs: int, turns: int
+) -> dict[str, float | None]:
     x, y = peers.arrays(lab.shelf.dataset(VISITOR, source, recipe))
-    entrants: dict[str, peers.Train | None] = {"playground": partial(playground, lab, source, recipe)}
+    entrants: dict[str, peers.Train | None] = {
+        "playground": partial(playground, lab, source, recipe)
+    }
     entrants |= {peer.__name__: peer(recipe, x, y) for peer in peers.PEERS}
     times: dict[str, list[float]] = {name: [] for name in entrants}
     for turn in range(turns + 1):  # the first only warms up
@@ -51,7 +59,9 @@ def race(lab: Lab, source: Source, recipe: Recipe, epochs: int, turns: int) -> d
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--extremes", action="store_true", help="tiny and large networks and batches")
+    arguments.add_argument(
+        "--extremes", action="store_true", help="tiny and large networks and batches"
+    )
     arguments.add_argument("--turns", type=int, default=5)
     options = arguments.parse_args()
     figures = {}

@@ -99,14 +99,15 @@ class Optimizer:
     label: str
     keras_class: str  # in `keras.optimizers`
     usual_rate: float  # a learning rate at which it usually works
+    memories: int  # how many numbers it keeps for each parameter
     options: dict[str, float] = field(default_factory=dict)
 
 
 OPTIMIZERS = {
-    "sgd": Optimizer("SGD", "SGD", 0.1),
-    "momentum": Optimizer("Momentum", "SGD", 0.02, {"momentum": 0.9}),
-    "rmsprop": Optimizer("RMSprop", "RMSprop", 0.001),
-    "adam": Optimizer("Adam", "Adam", 0.002),
+    "sgd": Optimizer("SGD", "SGD", 0.1, 0),
+    "momentum": Optimizer("Momentum", "SGD", 0.02, 1, {"momentum": 0.9}),
+    "rmsprop": Optimizer("RMSprop", "RMSprop", 0.001, 1),
+    "adam": Optimizer("Adam", "Adam", 0.002, 2),
 }
 
 

@@ -11,17 +11,20 @@ from itertools import pairwise
 
 import numpy as np
 
+from core.catalog import OPTIMIZERS
 from core.data.dataset import Dataset, Shape, Split
 from core.errors import Refusal
 from core.recipe import Recipe
 
 MAX_OPERATIONS = 100e12
 MAX_STEPS = 2_000_000
-MAX_PARAMETERS = 8_500_000
+MAX_CHECKPOINT_MB = 36  # several copies exist at once, as it travels to a worker and back
+MAX_PARAMETERS = MAX_CHECKPOINT_MB * 2**20 // 4
 MAX_BINS = 16_384  # of all features together
 
 # A stretch is the steps between two points of the loss curve, done in one compiled call.
 STRETCH_STEPS = 100
+FIRST_STRETCH_STEPS = 10  # so that a curve starts at once, even for the last of a crowd
 STRETCH_OPERATIONS = 15e9
 STRETCH_CELLS = 8_000_000
 SCORING_CELLS = 1_000_000  # in the widest layer, while a block of rows is scored
@@ -69,6 +72,11 @@ class Plan:
         return count_parameters(self.recipe, self.shape)
 
     @property
+    def checkpoint_bytes(self) -> int:
+        copies = 1 + OPTIMIZERS[self.recipe.optimizer].memories + self.recipe.early_stopping
+        return 4 * self.parameters * copies
+
+    @property
     def step_operations(self) -> int:
         """A row costs two operations a parameter forward and four backward."""
         return self.parameters * (6 * self.recipe.batch_size + UPDATE_OPERATIONS)
@@ -92,6 +100,8 @@ class Plan:
 
     def stretch_end(self, step: int) -> int:
         """The step at which the stretch that holds `step` ends. None crosses an epoch's end."""
+        if step < FIRST_STRETCH_STEPS < self.stretch:
+            return FIRST_STRETCH_STEPS
         within = step % self.epoch_steps
         return step - within + min((within // self.stretch + 1) * self.stretch, self.epoch_steps)
 
@@ -138,7 +148,12 @@ class Plan:
         bins = shape.features * recipe.bins * recipe.binned
         for needed, limit, what, advice in [
             (bins, MAX_BINS, "bins in all", "fewer bins or features"),
-            (self.parameters, MAX_PARAMETERS, "parameters", "narrower layers"),
+            (
+                math.ceil(self.checkpoint_bytes / 2**20),
+                MAX_CHECKPOINT_MB,
+                "MB for its weights and the optimiser's memory of them",
+                "narrower layers, or SGD, which remembers nothing",
+            ),
             (self.steps, MAX_STEPS, "steps", "fewer epochs or a larger batch"),
             (
                 math.ceil(self.operations / 1e12),

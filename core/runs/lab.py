@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from core import memory
 from core.config import Config
 from core.errors import Refusal
 from core.plan import Plan
@@ -24,8 +25,7 @@ log = logging.getLogger(__name__)
 
 MAX_RUNS_AT_ONCE = 3  # for one visitor
 MAX_VISITORS_TRAINING = 60
-MAX_TRAINING_BYTES = 350 * 2**20  # the checkpoints and tables of all runs in training
-BYTES_PER_PARAMETER = 12  # a weight and Adam's two memories of it
+MAX_TRAINING_BYTES = 300 * 2**20  # the checkpoints and tables of all runs in training
 TOY_SECONDS = 2.5  # a toy would otherwise be over before anyone saw it learn
 BUSY = "Sorry, the server is as busy as it can be. Please try again in a minute."
 
@@ -75,7 +75,7 @@ class Lab:
             )
             job = Job(run, data, pace=TOY_SECONDS if pace and source.kind == "toy" else 0.0)
             self.admit(job)
-            self.library.check_room(visitor, 1, plan.parameters * BYTES_PER_PARAMETER)
+            self.library.check_room(visitor, 1, plan.checkpoint_bytes)
             self.library.add(run)
             self.scheduler.submit(job)
         if source.kind == "table":
@@ -95,12 +95,12 @@ class Lab:
             raise Refusal(f"You have {MAX_RUNS_AT_ONCE} runs training. Pause or stop one first.")
         jobs = [*others, job]
         # Only a few cells of a sweep hold a checkpoint at any time.
-        held = sum({j.run.sweep or j.run.id: j.plan.parameters for j in jobs}.values())
+        held = sum({j.run.sweep or j.run.id: j.plan.checkpoint_bytes for j in jobs}.values())
         tables = sum(
             {j.data.key: j.data.nbytes for j in jobs if j.run.source.kind == "table"}.values()
         )
         if len({j.run.visitor for j in jobs}) > MAX_VISITORS_TRAINING or (
-            others and held * BYTES_PER_PARAMETER + tables > MAX_TRAINING_BYTES
+            others and held + tables > MAX_TRAINING_BYTES
         ):
             raise Refusal(BUSY)
 
@@ -207,6 +207,7 @@ class Lab:
         seen: dict[str, float] = {}
         tidied = 0.0
         while not self._closed.wait(min(2.0, self.config.grace_seconds / 4)):
+            memory.release()
             now = time.time()
             with self.scheduler.changed:
                 runs = [job.run for job in self.scheduler.jobs.values()]

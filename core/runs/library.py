@@ -14,7 +14,7 @@ from core.runs.store import Store, StoreError
 QUOTA_RUNS = 200
 QUOTA_MB = 600
 MAX_NAME = 60
-RECENT_BYTES = 60 * 2**20
+RECENT_BYTES = 40 * 2**20
 UNSAVED_BYTES = 300 * 2**20
 
 

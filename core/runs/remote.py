@@ -12,6 +12,8 @@ from typing import Any
 import cachetools
 import psutil
 
+from core import memory
+
 CACHE_BYTES = 100 * 2**20
 
 
@@ -49,7 +51,7 @@ def call(function: str, *arguments: Any) -> Any:
 
 def start_worker(server: int, threads: int, niceness: int) -> None:
     """Set up a new worker process."""
-    threading.Thread(target=_exit_with, args=(psutil.Process(server),), daemon=True).start()
+    threading.Thread(target=_watch, args=(psutil.Process(server),), daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(niceness)
     # TensorFlow imports these if it can, for features that we do not use: 80 MB and two seconds.
@@ -61,10 +63,11 @@ def start_worker(server: int, threads: int, niceness: int) -> None:
     gc.freeze()  # collections need not search TensorFlow's million objects again and again
 
 
-def _exit_with(server: psutil.Process) -> None:
-    """Leave no worker behind, even if the server is killed outright."""
+def _watch(server: psutil.Process) -> None:
+    """Keep the worker lean, and end it with the server, even if that is killed outright."""
     try:
         while server.is_running() and server.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.3)
+            time.sleep(0.5)
+            memory.release()
     finally:
         os._exit(0)

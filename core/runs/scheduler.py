@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 SLICE_SECONDS = 0.25
 SLICE_SECONDS_PER_BYTE = 1.5e-8  # a large checkpoint takes long to send, so its slices are longer
+LARGE_PARAMETERS = 2_000_000  # such a network waits for its own worker, so only one has to hold it
 SAVE_SECONDS = 10.0
 COMPILATIONS_PER_WORKER = 10  # each leaks several megabytes, so then the worker is replaced
 
@@ -153,8 +154,10 @@ class Scheduler:
         ready = [job for job in self.jobs.values() if not job.busy and job.last_turn <= now]
         for job in sorted(ready, key=self._priority):
             structure = _structure(job.plan)
-            idle = [other for other in self.lanes if other.idle]
-            if lane is max(idle, key=lambda other: structure in other.compiled):
+            able = [other for other in self.lanes if other.idle]
+            if job.plan.parameters > LARGE_PARAMETERS:
+                able = [other for other in self.lanes if structure in other.compiled] or able
+            if lane is max(able, key=lambda other: (other.idle, structure in other.compiled)):
                 job.busy = True
                 return job
         if self._hints and lane is self.lanes[0]:

@@ -118,7 +118,7 @@ def start_sweep(lab: Lab, visitor: str, sweep: Sweep) -> str:
                 raise Refusal("You already have a sweep running. Stop it or let it finish.")
         if len(stored) >= MAX_SWEEPS:
             raise Refusal(f"You can keep {MAX_SWEEPS} sweeps. Delete one to start another.")
-        lab.admit(max(jobs, key=lambda job: job.plan.parameters))
+        lab.admit(max(jobs, key=lambda job: job.plan.checkpoint_bytes))
         lab.library.check_room(visitor, 0, CELL_BYTES * len(jobs))
         lab.store.save_sweep(visitor, id, sweep.describe())
         for job in jobs:

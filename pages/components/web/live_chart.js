@@ -17,8 +17,10 @@ export default function ({ data, parentElement }) {
     const release = () => setTimeout(() => ((chart.held = false), draw(chart)), 50)
     for (const end of ["pointerup", "pointercancel"]) addEventListener(end, release, { once: true })
   }
+  // Plotly is large, so it is fetched only once the rest of the page has had time to appear.
   window.plotlyLoaded ??= new Promise(onload => {
-    document.head.append(Object.assign(document.createElement("script"), { src: data.script, onload }))
+    const script = Object.assign(document.createElement("script"), { src: data.script, onload })
+    setTimeout(() => document.head.append(script), data.traces.length ? 0 : 400)
   })
   window.plotlyLoaded.then(() => draw(chart))
   return () => window.Plotly?.purge(chart)

@@ -13,21 +13,29 @@ function makePad(canvas, root, first) {
   const { side, pen, mostPoints } = first
   const context = canvas.getContext("2d")
   context.scale(canvas.width / side, canvas.height / side)
+  Object.assign(context, { imageSmoothingEnabled: false, strokeStyle: "#fff", lineWidth: pen })
+  context.lineCap = context.lineJoin = "round"
   const backdrop = Object.assign(new Image(), { onload: paint })
   let strokes = [], sample = null, pointer = null, upload = first.upload
   let serial = first.answered, sent = serial, answered = serial, send, timer
 
+  function trace(points) {
+    context.beginPath()
+    context.moveTo(points[0][0] + 0.01, points[0][1])
+    for (const [x, y] of points) context.lineTo(x, y)
+    context.stroke()
+  }
+
   function paint() {
     context.clearRect(0, 0, side, side)
-    Object.assign(context, { imageSmoothingEnabled: false, strokeStyle: "#fff", lineWidth: pen })
-    context.lineCap = context.lineJoin = "round"
-    if (!strokes.length && backdrop.getAttribute("src")) context.drawImage(backdrop, 0, 0, side, side)
-    for (const stroke of strokes) {
-      context.beginPath()
-      context.moveTo(stroke[0][0] + 0.01, stroke[0][1])
-      for (const [x, y] of stroke) context.lineTo(x, y)
-      context.stroke()
-    }
+    if (backdrop.getAttribute("src")) context.drawImage(backdrop, 0, 0, side, side)
+    strokes.forEach(trace)
+  }
+
+  function setBackdrop(source) {
+    if (source) backdrop.src = source
+    else backdrop.removeAttribute("src")
+    paint()
   }
 
   function flush() {
@@ -38,12 +46,15 @@ function makePad(canvas, root, first) {
     timer = setTimeout(flush, RESEND_MS) // in case the connection dropped it
   }
 
-  function change(nextStrokes, nextSample = null) {
-    ;[strokes, sample] = [nextStrokes, nextSample]
+  function changed() {
     canvas.dataset.serial = serial += 1
-    backdrop.removeAttribute("src")
-    paint()
     if (answered === sent) flush()
+  }
+
+  function replace(nextStrokes, nextSample = null) {
+    ;[strokes, sample] = [nextStrokes, nextSample]
+    setBackdrop(null)
+    changed()
   }
 
   function addPoint(event) {
@@ -55,13 +66,16 @@ function makePad(canvas, root, first) {
     const points = strokes.reduce((sum, stroke) => sum + stroke.length, 0)
     if (last && (points >= mostPoints || Math.hypot(x - last[0], y - last[1]) < 1)) return
     strokes.at(-1).push([x, y])
-    change(strokes)
+    trace(strokes.at(-1).slice(-2))
+    changed()
   }
 
   canvas.onpointerdown = event => {
     if (pointer !== null || event.button !== 0) return
     pointer = event.pointerId
     canvas.setPointerCapture(pointer)
+    sample = null
+    setBackdrop(null)
     strokes.push([])
     addPoint(event)
   }
@@ -69,9 +83,9 @@ function makePad(canvas, root, first) {
   canvas.onlostpointercapture = event => {
     if (event.pointerId === pointer) pointer = null
   }
-  root.querySelector("#undo").onclick = () => change(strokes.slice(0, -1))
-  root.querySelector("#clear").onclick = () => change([])
-  root.querySelector("#sample").onclick = () => change([], Math.floor(Math.random() * 1e6))
+  root.querySelector("#undo").onclick = () => replace(strokes.slice(0, -1))
+  root.querySelector("#clear").onclick = () => replace([])
+  root.querySelector("#sample").onclick = () => replace([], Math.floor(Math.random() * 1e6))
 
   return {
     close: () => clearTimeout(timer),
@@ -79,9 +93,7 @@ function makePad(canvas, root, first) {
       send = setStateValue
       answered = data.answered
       if (data.upload !== upload) [upload, strokes] = [data.upload, []]
-      if (answered === serial && data.backdrop) backdrop.src = data.backdrop
-      else backdrop.removeAttribute("src")
-      paint()
+      if (answered === serial && data.backdrop) setBackdrop(data.backdrop)
       if (answered === sent) flush()
     },
   }

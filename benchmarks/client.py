@@ -1,0 +1,92 @@
+"""A visitor without a browser: it speaks Streamlit's own protocol over a real websocket."""
+
+import asyncio
+import json
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Any
+
+from streamlit.proto.Alert_pb2 import Alert
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.proto.WidgetStates_pb2 import WidgetState
+from websockets.asyncio.client import ClientConnection, connect
+
+PATIENCE = 180  # seconds
+
+
+class Client:
+    def __init__(self, socket: ClientConnection) -> None:
+        self.socket = socket
+        self.page = self.page_hash = self.query = self.progress = ""
+        self.buttons: dict[str, str] = {}  # label -> id
+        self.components: dict[str, tuple[str, str, Any]] = {}  # key -> id, fragment, data
+        self.tick: tuple[float, str] | None = None  # interval, fragment
+        self.errors: list[str] = []
+
+    async def open(self, page: str, query: str = "") -> None:
+        self.page, self.page_hash, self.query, self.components = page, "", query, {}
+        await self._rerun()
+
+    async def click(self, label: str) -> None:
+        await self._rerun(WidgetState(id=self.buttons[label], trigger_value=True))
+
+    async def draw(self, strokes: list, serial: int) -> None:
+        id, fragment, _ = self.components["pad"]
+        drawing = json.dumps({"drawing": {"strokes": strokes, "sample": None, "serial": serial}})
+        await self._rerun(WidgetState(id=id, json_value=drawing), fragment)
+        if self.components["Prediction"][2]["markup"].count(f'data-serial="{serial}"') != 1:
+            self.errors.append("An answer was for another drawing.")
+
+    async def watch(self, done: Callable[[], bool], seconds: float = PATIENCE) -> None:
+        """Redraw the live part of the page as a browser would, until `done` or it is not live."""
+        deadline = time.monotonic() + seconds
+        while self.tick and not done() and time.monotonic() < deadline:
+            await asyncio.sleep(self.tick[0])
+            await self._rerun(fragment=self.tick[1])
+
+    def has_curve(self) -> bool:
+        traces = self.components.get("loss", ("", "", {}))[2].get("traces")
+        return bool(traces) and len(traces[0]["x"]) > 1
+
+    async def _rerun(self, widget: WidgetState | None = None, fragment: str = "") -> None:
+        request = BackMsg()
+        state = request.rerun_script
+        state.page_name, state.query_string, state.fragment_id = self.page, self.query, fragment
+        state.page_script_hash = self.page_hash
+        state.widget_states.widgets.extend([widget] if widget else [])
+        await self.socket.send(request.SerializeToString())
+        async with asyncio.timeout(PATIENCE):
+            while not self._take(ForwardMsg.FromString(await self.socket.recv(decode=False))):
+                pass
+
+    def _take(self, message: ForwardMsg) -> bool:
+        """Note what a message shows. Returns whether it ends the run."""
+        kind, element = message.WhichOneof("type"), message.delta.new_element
+        shown = element.WhichOneof("type")
+        if kind == "navigation":  # sent only when the whole page runs
+            self.tick, self.page_hash = None, message.navigation.page_script_hash
+        elif kind == "auto_rerun":
+            self.tick = message.auto_rerun.interval, message.auto_rerun.fragment_id
+        elif shown == "button":
+            self.buttons[element.button.label] = element.button.id
+        elif shown == "progress":
+            self.progress = element.progress.text
+        elif shown == "bidi_component":
+            part = element.bidi_component
+            data = json.loads(part.json or part.mixed.json or "{}")
+            self.components[part.id.rpartition("-")[2]] = part.id, message.delta.fragment_id, data
+        elif shown in ("exception", "toast") or (shown and element.alert.format == Alert.ERROR):
+            self.errors.append(str(element))
+        return (
+            kind == "script_finished"
+            and message.script_finished != message.FINISHED_EARLY_FOR_RERUN
+        )
+
+
+@asynccontextmanager
+async def visitor(port: int) -> AsyncIterator[Client]:
+    address = f"ws://localhost:{port}/_stcore/stream"
+    async with connect(address, max_size=None, proxy=None, open_timeout=PATIENCE) as socket:
+        yield Client(socket)

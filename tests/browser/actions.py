@@ -1,0 +1,36 @@
+from playwright.sync_api import expect
+
+from benchmarks.harness import button
+
+
+def sees(page, text):
+    expect(page.get_by_text(text).first).to_be_visible()
+
+
+def settled(page):
+    page.wait_for_timeout(400)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def train(page, number=1, until="Finished at"):
+    button(page, "Train").click()
+    sees(page, f"Run {number} ·")
+    sees(page, until)
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name, exact=True).click()
+
+
+def go_to(page, name):
+    page.get_by_test_id("stPageLink").get_by_text(name, exact=True).click()
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def upload(page, name, content, index=0):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    page.locator("input[type=file]").nth(index).set_input_files(file)

@@ -1,0 +1,80 @@
+import re
+
+from playwright.sync_api import expect
+
+from benchmarks.harness import button, metric, slider
+from tests.browser.actions import choose, go_to, sees, settled, train
+
+
+def test_the_four_lessons(visit):
+    page = visit("activation_explorer")
+    slider(page, "Point").press("Home")
+    sees(page, "ReLU gives 0.000 with slope 0.000")
+    page.get_by_role("radio", name="Softmax").click()
+    slider(page, "Shift").press("End")
+    sees(page, "Overflows")
+    expect(metric(page, "Sum of the probabilities")).to_have_text("1.000")
+    page.get_by_role("radio", name="Backpropagation").click()
+    for stage, words in [
+        ("2 Loss", "One number"),
+        ("4 Gradients", "By the tape"),
+        ("5 Update", "loss goes"),
+    ]:
+        page.get_by_role("radio", name=stage).click()
+        sees(page, words)
+    page.get_by_role("radio", name="Depth").click()
+    sees(page, "Activations vanish")
+    button(page, "He: 0.125").click()
+    sees(page, "Activations hold")
+    button(page, "Train this on MNIST").click()
+    expect(page).to_have_url(
+        re.compile(r"mnist_trainer\?hidden=(128-){7}128&init=normal&stddev=0.125")
+    )
+
+
+def test_the_spiral_is_solved(visit):
+    page = visit("activation_explorer?view=fit")
+    blank = page.locator("#boundary").get_attribute("href")
+    train(page)
+    assert float(metric(page, "Test accuracy").inner_text().rstrip("%")) >= 95
+    expect(page.locator("#boundary")).not_to_have_attribute("href", blank)
+    choose(page, "Pattern", "Hills (regression)")
+    train(page, 2)
+    expect(metric(page, "Test RMSE")).to_have_text(re.compile(r"^0\.[01]"))
+
+
+def test_comparing_renaming_and_deleting(visit):
+    page = visit("mnist_trainer?epochs=1")
+    train(page)
+    slider(page, "Learning rate").press("ArrowLeft")
+    settled(page)
+    train(page, 2)
+    sees(page, "Previous run")
+    go_to(page, "Compare")
+    sees(page, "What differs")
+    sees(page, "You keep 2 of 200 runs")
+    page.get_by_label("Name of run 2").fill("<b>Mine</b>")
+    page.keyboard.press("Enter")
+    expect(page.locator(".legendtext").first).to_have_text("<b>Mine</b>")
+    button(page, "Draw").first.click()
+    sees(page, "Second opinion")
+    go_to(page, "Compare")
+    button(page, "Delete all my data").click()
+    button(page, "Yes, delete everything").click()
+    sees(page, "You have no runs yet")
+
+
+def test_a_sweep_fills_in_stops_and_opens_a_cell(visit):
+    page = visit("compare_runs?view=sweeps")
+    button(page, "Run the sweep: 25 runs").click()
+    sees(page, "Open as a full run")
+    button(page, "Stop").click()
+    expect(button(page, "Resume")).to_be_visible()
+    button(page, "Open as a full run").click()
+    sees(page, "Finished at epoch 1")
+
+    page.go_back()
+    choose(page, "Preset", "Race the optimisers")
+    button(page, "Run the sweep: 4 runs").click()
+    sees(page, "4 of 4 runs done")
+    sees(page, "Optimiser Adam")

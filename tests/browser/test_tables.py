@@ -1,0 +1,72 @@
+import re
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from benchmarks.harness import button, metric, slider
+from tests.browser.actions import choose, open_tab, sees, train, upload
+from tests.test_tabular import shop
+
+HOSTILE = "<img src=//example.invalid/x> **$x$**"
+
+
+def test_housing_from_training_to_what_if(visit):
+    page = visit("housing_regressor")
+    train(page)
+    expect(metric(page, "Test RMSE")).to_have_text(re.compile(r"^\$4\d,\d00$"))
+    expect(page.get_by_role("row", name="Linear regression")).to_contain_text("$74,600")
+    open_tab(page, "Scaling")
+    sees(page, "A box holds")
+    open_tab(page, "Results")
+    sees(page, "$500,001")
+    sees(page, "Permutation importance")
+    open_tab(page, "Map and what if")
+    price = metric(page, "Predicted price").inner_text()
+    slider(page, "Median income ($10,000s)").press("End")
+    expect(metric(page, "Predicted price")).not_to_have_text(price)
+    sees(page, "outside what the network has seen")
+    expect(page).to_have_url(re.compile("MedInc=20"))
+    page.locator(".st-key-map canvas").click(position={"x": 303, "y": 322})  # Los Angeles
+    expect(metric(page, "Actual price")).to_be_visible()
+
+
+def test_your_own_table_from_upload_to_predictions(visit):
+    page = visit("housing_regressor?data=table")
+    frame = shop().rename(columns={"area": HOSTILE})
+    upload(
+        page, "shop.csv", b"Sales\n\n" + frame.to_csv(sep=";", decimal=",", index=False).encode()
+    )
+    sees(page, "Regression from 4 features")
+    train(page)
+    expect(metric(page, "R²")).to_have_text(re.compile(r"^0\.9"))
+    open_tab(page, "Results")
+    sees(page, "Permutation importance")
+
+    open_tab(page, "Predict new rows")
+    sees(page, "They need these columns")
+    upload(page, "few.csv", b"age,town,sold\n3,Aa,2021-01-01\n", index=1)
+    expect(page.get_by_test_id("stAlert")).to_contain_text("**$x$**")
+    upload(page, "new.csv", frame.iloc[:5, 3::-1].to_csv(index=False).encode(), index=1)
+    with page.expect_download() as download:
+        button(page, "Download 5 rows with predictions").click()
+    answers = pd.read_csv(download.value.path())["predicted price"]
+    assert (answers - frame.price[:5]).abs().max() < 600
+
+    choose(page, "Target", "town")
+    sees(page, "Classification into 3 classes")
+    train(page, 2)
+    open_tab(page, "Results")
+    sees(page, "Confusion matrix")
+
+
+def test_an_ambiguous_column_is_asked_about(visit):
+    page = visit("housing_regressor?data=table")
+    upload(
+        page,
+        "a.tsv",
+        b"size\tprice\n"
+        + "".join(f"{n % 7}\t{n % 9 + 1},{n + 101}\n" for n in range(60)).encode(),
+    )
+    sees(page, "can be read in two ways")
+    page.get_by_test_id("stRadio").get_by_text("Number (1,234.5)").click()
+    sees(page, "Regression from 1 feature")

@@ -1,0 +1,30 @@
+import os
+from contextlib import closing
+
+import pytest
+from hypothesis import settings
+
+from core.config import Config
+from core.runs.lab import Lab
+from core.runs.run import new_id
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def lab(tmp_path_factory):
+    with closing(Lab(Config(home=tmp_path_factory.mktemp("store"), workers=2))) as shared:
+        yield shared
+
+
+@pytest.fixture
+def visitor():
+    return new_id()
+
+
+@pytest.fixture
+def train(lab, visitor):
+    """Trains a recipe as the pages do, and returns the run when it has ended."""
+    return lambda source, recipe: lab.wait(lab.start(visitor, source, recipe, pace=False), 300)

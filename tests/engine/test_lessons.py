@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import norm
+
+from core.catalog import ACTIVATIONS
+from core.data.mnist import mnist
+from core.nn import lessons
+
+
+def sigmoid(a):
+    return 1 / (1 + np.exp(-a))
+
+
+CLOSED_FORMS = {
+    "linear": lambda a: (a, np.ones_like(a)),
+    "sigmoid": lambda a: (sigmoid(a), sigmoid(a) * (1 - sigmoid(a))),
+    "tanh": lambda a: (np.tanh(a), 1 - np.tanh(a) ** 2),
+    "relu": lambda a: (np.maximum(a, 0), 1.0 * (a > 0)),
+    "leaky_relu": lambda a: (np.maximum(a, 0.2 * a), np.where(a > 0, 1, 0.2)),
+    "elu": lambda a: (np.where(a > 0, a, np.expm1(a)), np.where(a > 0, 1, np.exp(a))),
+    "gelu": lambda a: (a * norm.cdf(a), norm.cdf(a) + a * norm.pdf(a)),
+    "silu": lambda a: (a * sigmoid(a), sigmoid(a) * (1 + a * (1 - sigmoid(a)))),
+}
+
+
+@pytest.mark.parametrize("name", ACTIVATIONS)
+def test_values_and_derivatives_match_their_closed_forms(name):
+    a = np.linspace(-8, 8, 200)
+    np.testing.assert_allclose(lessons.curve(name, 0.2, a), CLOSED_FORMS[name](a), atol=1e-5)
+
+
+def test_softmax_matches_the_published_value():
+    scores = [0.77194822, 0.51511782, -0.10991125, 1.85037136, 1.80251789]
+    scores += [1.33102489, -1.37035322, 1.50795293, -1.83983290, -0.36562130]
+    published = [0.08144495, 0.06299762, 0.03371922, 0.23945138, 0.22826263]
+    published += [0.14245182, 0.00956036, 0.17002270, 0.00597836, 0.02611103]
+    for formula in ("stable", "naive"):
+        np.testing.assert_allclose(
+            lessons.softmax(np.array(scores), 1)[formula], published, atol=1e-7
+        )
+
+
+@given(st.lists(st.floats(-5, 5), min_size=10, max_size=10))
+def test_a_shift_overflows_only_the_naive_softmax(scores):
+    plain, shifted = (lessons.softmax(np.array(scores) + shift, 1) for shift in (0, 100))
+    assert shifted["stable"].sum() == pytest.approx(1, abs=1e-5)
+    np.testing.assert_allclose(shifted["stable"], plain["stable"], atol=1e-4)
+    assert np.isnan(shifted["naive"]).all()
+
+
+@given(st.sampled_from(list(ACTIVATIONS)), st.integers(0, 1000))
+def test_hand_derived_gradients_match_the_tape(activation, seed):
+    rng = np.random.default_rng(seed)
+    parameters = [rng.normal(size=shape) for shape in [(2, 2), 2, (1, 2), 1]]
+    step = lessons.backpropagate(rng.normal(size=2), rng.normal(), parameters, activation, 1e-3)
+    np.testing.assert_allclose(step["by_hand"], step["by_tape"], rtol=1e-4, atol=1e-5)
+    assert step["new_loss"] <= step["loss"] + 1e-6
+
+
+@pytest.mark.parametrize(
+    ("stddev", "low", "high"), [(0.01, 0, 1e-20), ((2 / 128) ** 0.5, 0.05, 20), (3.0, 1e30, 1e60)]
+)
+def test_thirty_layers_vanish_hold_or_explode(stddev, low, high):
+    sizes = lessons.through_depth(mnist().x[:64], mnist().y[:64], "relu", 30, 128, stddev)
+    assert low < sizes["activation"][-1] / sizes["activation"][0] < high
+    assert low < sizes["gradient"][0] / sizes["gradient"][-1] < high

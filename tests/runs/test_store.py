@@ -1,0 +1,174 @@
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from core.config import Config
+from core.errors import Refusal
+from core.presets import HOUSING, table_recipe
+from core.runs import run as runs
+from core.runs.lab import Lab
+from core.runs.library import Library
+from core.runs.run import Status, new_id
+from core.runs.shelf import Shelf
+from core.runs.store import DAY, Store, StoreError
+from tests.helpers import assert_same_weights
+from tests.test_tabular import offer, shop
+
+
+@pytest.fixture(scope="module")
+def finished(lab):
+    recipe = HOUSING["Tutorial: concise"].but(epochs=2, early_stopping=True)
+    return lab.wait(lab.start("owner", runs.HOUSING, recipe))
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "runs.sqlite"
+
+
+def test_a_run_comes_back_whole(finished, path):
+    Store(path).save(finished)
+    loaded = Store(path).load("owner", finished.id)
+    assert vars(loaded) | {"checkpoint": None} == vars(finished) | {"checkpoint": None}
+    np.testing.assert_equal(vars(loaded.checkpoint), vars(finished.checkpoint))
+
+
+def test_a_store_in_format_1_opens_and_trains_on(lab, path):
+    """The file is a dump of a real store. It must never be regenerated."""
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(Path(__file__).with_name("format_1.sql").read_text())
+    store = Store(path)
+    (summary,) = store.runs("owner")
+    run = store.load("owner", summary.id)
+    assert (run.name, run.status, run.recipe.hidden, run.step) == (
+        "Run 1",
+        Status.FINISHED,
+        (3,),
+        4,
+    )
+    data = Shelf(store).dataset("owner", run.source, run.recipe)
+    checkpoint = replace(run.checkpoint, score=None)
+    again, _ = lab.work("core.nn.engine:advance", run.recipe, data, checkpoint)
+    assert again.score.test_metric == pytest.approx(run.score.test_metric, rel=1e-5)
+
+
+def test_nobody_reaches_anothers_runs_or_tables(lab, visitor, train):
+    run, stranger = train(offer(lab, visitor, shop(), "price"), table_recipe(300)), new_id()
+    assert lab.library.runs(stranger) == []
+    assert lab.library.get(stranger, run.id) is None
+    assert lab.store.load(stranger, run.id) is None
+    with pytest.raises(Refusal, match="no longer"):
+        lab.start(stranger, run.source, run.recipe)
+    lab.delete(stranger, [run.id])
+    assert lab.store.load(visitor, run.id)
+    stored = Shelf(lab.store).dataset(visitor, run.source, run.recipe)
+    np.testing.assert_array_equal(stored.x, lab.shelf.dataset(visitor, run.source, run.recipe).x)
+
+    lab.delete(visitor)
+    assert lab.store.usage(visitor) == (0, 0)
+    with pytest.raises(Refusal, match="no longer"):
+        lab.shelf.table(visitor, run.source)
+
+
+def test_rename_pin_and_expiry(finished, path):
+    store = Store(path)
+    library, pinned = Library(store, 100), replace(finished, id="pinned")
+    library.add(replace(finished))
+    library.add(pinned)
+    library.label("owner", "pinned", name="  Keep   me ", pinned=True)
+    store.expire(time.time() + 29 * DAY)
+    assert store.usage("owner").runs == 2
+    store.expire(time.time() + 31 * DAY)
+    assert [run.name for run in store.runs("owner")] == ["Keep me"]
+    assert [store.visit("owner"), store.visit("owner")] == [1, 0]
+
+
+def test_a_full_quota_refuses_and_drops_nothing(finished, path, monkeypatch):
+    library = Library(Store(path), 1)
+    library.add(replace(finished))
+    with pytest.raises(Refusal, match="space for runs is full"):
+        library.check_room("other", 1, 2**20)
+    monkeypatch.setattr("core.runs.library.QUOTA_RUNS", 1)
+    with pytest.raises(Refusal, match="quota"):
+        library.check_room("owner", 1, 0)
+    assert len(library.runs("owner")) == 1
+
+
+@pytest.mark.parametrize(
+    ("fault", "repair", "words"),
+    [
+        ("max_page_count = 1", "max_page_count = 99999", "full"),
+        ("query_only = 1", "query_only = 0", "read-only"),
+    ],
+)
+def test_a_run_outlasts_a_full_or_read_only_disk(finished, path, fault, repair, words):
+    store = Store(path)
+    library = Library(store, 100)
+    store._db.execute(f"PRAGMA {fault}")
+    library.add(replace(finished))
+    assert words in library.runs("owner")[0].unsaved
+    store._db.execute(f"PRAGMA {repair}")
+    library.save_again()
+    assert_same_weights(Store(path).load("owner", finished.id).checkpoint, finished.checkpoint)
+
+
+@pytest.mark.parametrize("damage", ["garbage", "scrambled", "newer"])
+def test_a_damaged_or_newer_store_is_never_written(finished, path, damage):
+    with closing(Store(path)) as store:
+        store.save(finished)
+        if damage == "newer":
+            store._db.execute("PRAGMA user_version = 99")
+    content = path.read_bytes()
+    content = {"garbage": b"no" * 9000, "scrambled": content[:8192] + bytes(9000)}.get(
+        damage, content
+    )
+    path.write_bytes(content)
+    with pytest.raises(StoreError):
+        Store(path)
+    assert path.read_bytes() == content
+
+
+def test_the_lab_trains_without_its_store(path):
+    path.write_bytes(b"no" * 9000)
+    with closing(Lab(Config(home=path.parent, workers=1))) as lab:
+        run = lab.wait(lab.start("owner", runs.HOUSING, HOUSING["Tutorial: concise"].but(epochs=1)))
+        assert run.status is Status.FINISHED
+        assert "cannot be opened" in lab.trouble
+    assert path.read_bytes() == b"no" * 9000
+
+
+WRITER = """
+import sys, pathlib, numpy as np
+from core.recipe import Recipe
+from core.runs.records import Checkpoint
+from core.runs.run import MNIST, Run
+from core.runs.store import Store
+store = Store(pathlib.Path(sys.argv[1]))
+for number in range(500):
+    run = Run("owner", MNIST, Recipe(), True, number, checkpoint=Checkpoint([np.full(300_000, number)]))
+    store.save(run)
+    print(run.id, flush=True)
+"""
+
+
+def test_a_kill_during_writes_loses_no_saved_run(path):
+    saved = []
+    for delay in (0, 0.003, 0.007, 0.013):
+        with subprocess.Popen(
+            [sys.executable, "-c", WRITER, path], stdout=subprocess.PIPE, text=True
+        ) as writer:
+            saved += [writer.stdout.readline().strip() for _ in range(3)]
+            time.sleep(delay)
+            writer.kill()
+            saved += writer.stdout.read().split()
+    store = Store(path)
+    assert set(saved) <= {run.id for run in store.runs("owner")}
+    for run in store.runs("owner"):
+        assert (store.load("owner", run.id).checkpoint.weights[0] == run.number).all()

@@ -1,0 +1,129 @@
+"""The presets reach their figures, and the experiments show what their texts promise."""
+
+import numpy as np
+import pytest
+
+from core.data.toys import PATTERNS, Toy, grid
+from core.diagnosis import diagnose
+from core.experiments import EXPERIMENTS
+from core.presets import DIGITS, HOUSING, TOYS
+from core.runs import run as runs
+from core.runs.run import Status
+from core.runs.shelf import toy_of, toy_source
+
+TUTORIAL = DIGITS["Tutorial"]
+
+
+def test_tutorial_after_one_and_ten_epochs(train):
+    scores = train(runs.MNIST, TUTORIAL.but(epochs=10)).history.scores
+    assert 0.19 <= scores[0].test_metric <= 0.25
+    assert 0.65 <= scores[9].test_metric <= 0.68
+
+
+def test_tutorial_with_stddev_one_overflows_in_the_first_epoch(train):
+    run = train(runs.MNIST, TUTORIAL.but(stddev=1.0))
+    assert run.status is Status.EXPLODED
+    assert 0 < run.epoch < 1
+    assert np.isfinite(run.history.points).all()
+    assert len(run.history.points) == run.step
+
+
+def test_tutorial_with_a_tiny_stddev_is_stuck(train):
+    run = train(runs.MNIST, TUTORIAL.but(stddev=0.001, epochs=3))
+    assert run.score.test_metric == pytest.approx(0.1135)
+
+
+@pytest.mark.parametrize(("name", "accuracy"), [("Default", 0.98), ("Augmented (99%)", 0.99)])
+def test_digit_presets(train, name, accuracy):
+    run = train(runs.MNIST, DIGITS[name])
+    assert run.score.test_metric >= accuracy
+    assert diagnose(run) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "low", "high"),
+    [
+        ("Tutorial: by hand, raw", 0.66, 1.36),
+        ("Tutorial: by hand, scaled", 0.55, 0.58),
+        ("Tutorial: concise", 0.35, 0.41),  # the reference is one figure, 0.38
+    ],
+)
+def test_housing_tutorials_have_their_measured_squared_errors(train, name, low, high):
+    errors = [
+        train(runs.HOUSING, HOUSING[name].but(seed=n)).score.test_metric ** 2 for n in range(5)
+    ]
+    assert low <= np.median(errors) <= high
+
+
+@pytest.mark.parametrize(("name", "rmse"), [("Default", 0.51), ("Best", 0.445)])
+def test_housing_presets(train, name, rmse):
+    run = train(runs.HOUSING, HOUSING[name])
+    assert run.score.test_metric <= rmse
+    assert diagnose(run) is None
+
+
+@pytest.mark.parametrize("pattern", PATTERNS)
+def test_the_default_network_fits_every_toy(train, pattern):
+    run = train(toy_source(Toy(pattern=pattern)), TOYS["Default"])
+    assert run.score.test_metric >= 0.95 if run.classify else run.score.test_metric < 0.15
+    assert diagnose(run) is None
+
+
+def explode(run, **_):
+    first, second, _ = run.history.snapshots[0].activation
+    assert 5 < second / first < 20
+    assert run.history.snapshots[0].loss > 10_000
+    assert run.status is Status.EXPLODED
+    assert run.step < 10
+
+
+def zeros(run, **_):
+    assert not any(run.history.snapshots[-1].gradient)
+    assert run.score.test_metric == pytest.approx(0.11, abs=0.01)
+
+
+def sigmoids(run, **_):
+    gradient = run.history.snapshots[-1].gradient
+    assert gradient[-1] > 10_000 * gradient[0]
+    assert run.score.test_metric < 0.15
+
+
+def dead(run, **_):
+    assert max(run.history.snapshots[-1].stuck) > 0.8
+    assert run.score.test_metric < 0.85
+
+
+def linear(run, lab, again):
+    points = grid(9)
+    *_, scores = lab.ask(
+        "probes:layer_outputs", lab.network(run), toy_of(run.source).inputs(points)
+    )
+    plane = np.c_[points, np.ones(len(points))]
+    np.testing.assert_allclose(plane @ np.linalg.lstsq(plane, scores)[0], scores, atol=1e-5)
+    assert run.score.test_metric < 0.75
+    assert again(activation="tanh").score.test_metric > 0.95
+
+
+def loss(run, again, **_):
+    assert run.score.test_metric < 0.55
+    assert again(loss="cross_entropy").score.test_metric > 0.75
+
+
+def scaling(run, again, **_):
+    assert run.score.test_metric - again(scaling="standard").score.test_metric > 0.1
+
+
+def overfit(run, **_):
+    losses = [score.test_loss for score in run.history.scores]
+    assert run.score.train_metric == pytest.approx(1)
+    assert losses[-1] > 1.5 * min(losses)
+    assert min(losses) < losses[0]
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_experiments_keep_their_promises(lab, train, name):
+    source, recipe = EXPERIMENTS[name].source, EXPERIMENTS[name].recipe
+    check = globals()[name]
+    check(
+        train(source, recipe), lab=lab, again=lambda **change: train(source, recipe.but(**change))
+    )

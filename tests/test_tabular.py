@@ -1,0 +1,156 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import train_test_split
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+
+from core.baselines import classification_baselines, linear_errors, regression_baselines
+from core.data.housing import FEATURES, housing
+from core.data.predictions import predict_rows
+from core.data.tables import read_sheet, to_csv, understand
+from core.data.tabular import Problem, prepare_problem
+from core.districts import District
+from core.errors import Refusal
+from core.presets import table_recipe
+from core.recipe import Recipe
+from core.runs.shelf import OwnTable
+
+
+def shop(rows=300, seed=0, curved=False):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "area": rng.uniform(20, 200, rows).round(1),
+            "age": np.where(rng.random(rows) < 0.1, np.nan, rng.integers(1, 80, rows)),
+            "town": rng.choice(["Aa", "Bb", "Cc"], rows),
+            "sold": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 900, rows), "D"),
+        }
+    )
+    effect = 900 * np.sin(frame.area / 30) if curved else 10 * frame.area
+    return frame.assign(
+        price=(5000 + effect + 300 * (frame.town == "Bb") + rng.normal(0, 150, rows)).round()
+    )
+
+
+def offer(lab, visitor, frame, target):
+    table = understand(read_sheet(frame.to_csv(index=False).encode(), "shop.csv"))
+    problem = Problem.of(table.frame, target, [name for name in frame if name != target])
+    return lab.shelf.offer(visitor, "shop", target, lambda: OwnTable(problem, table.columns))
+
+
+def test_the_housing_split_and_baselines_are_the_reference_ones():
+    train, test = train_test_split(np.arange(20_640), test_size=0.2, random_state=42)
+    assert list(housing().rows.index) == [*train, *test]
+    errors = regression_baselines(prepare_problem(housing(), Recipe()).data).values()
+    assert [e.rmse for e in errors] == pytest.approx([1.145, 0.746, 0.462], abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("scaling", "scaler"), [("min_max", MinMaxScaler), ("standard", StandardScaler)]
+)
+def test_scalers_match_scikit_learn(scaling, scaler):
+    expected = (
+        scaler().fit(housing().train[list(FEATURES)]).transform(housing().rows[list(FEATURES)])
+    )
+    ours = prepare_problem(housing(), Recipe(scaling=scaling)).data.x
+    np.testing.assert_allclose(ours, expected, rtol=1e-5, atol=1e-6)
+
+
+def test_least_squares_matches_scikit_learn_with_one_hot_columns():
+    problem = Problem.of(shop(), "price", ["area", "age", "town", "sold"])
+    data = prepare_problem(problem, Recipe()).data
+    line = LinearRegression().fit(data.x[:240].astype(float), problem.train.price)
+    rmse = np.sqrt(np.mean((line.predict(data.x_test) - problem.test.price) ** 2))
+    assert linear_errors(data).rmse == pytest.approx(rmse, rel=1e-4)
+
+
+@pytest.mark.parametrize("scaling", Recipe.specs()["scaling"].options)
+def test_changing_test_rows_changes_nothing_fitted(scaling):
+    recipe, features = Recipe(scaling=scaling), ["area", "age", "town", "sold"]
+    problem = Problem.of(shop(), "price", features)
+    changed = shop()
+    changed.loc[problem.test.index, ["area", "age", "town", "price"]] = [1e6, np.nan, "Zz", -1]
+    one, other = (
+        prepare_problem(p, recipe) for p in (problem, Problem.of(changed, "price", features))
+    )
+    assert one.inputs == other.inputs
+    np.testing.assert_array_equal(one.data.x[:240], other.data.x[:240])
+    np.testing.assert_array_equal(one.data.y[:240], other.data.y[:240])
+
+
+def test_early_stopping_and_the_shortcut_ignore_test_rows(lab, visitor, train):
+    frame = shop(curved=True)
+    one = train(offer(lab, visitor, frame, "price"), table_recipe(300))
+    frame.loc[lab.shelf.problem(visitor, one.source).test.index, "price"] = 0
+    other = train(
+        offer(lab, visitor, frame.rename(columns={"price": "cost"}), "cost"), table_recipe(300)
+    )
+    assert other.score.epoch == one.score.epoch > 0
+    np.testing.assert_array_equal(other.checkpoint.result[0], one.checkpoint.result[0])
+
+
+@pytest.mark.parametrize(("curved", "share"), [(False, 1.0001), (True, 0.5)])
+@pytest.mark.parametrize("seed", range(3))
+def test_defaults_match_or_beat_linear_regression(lab, visitor, train, curved, share, seed):
+    run = train(offer(lab, visitor, shop(seed=seed, curved=curved), "price"), table_recipe(300))
+    assert (
+        run.score.test_metric
+        <= share * linear_errors(lab.shelf.dataset(visitor, run.source, run.recipe)).rmse
+    )
+
+
+@pytest.mark.parametrize("labels", [["cheap", "dear"], ["cheap", "fair", "=dear"]])
+def test_a_category_is_classified_and_new_rows_are_answered(lab, visitor, train, labels):
+    frame = shop(600)
+    frame["price"] = pd.cut(frame.area, len(labels), labels=labels)
+    run = train(offer(lab, visitor, frame, "price"), table_recipe(600))
+    prepared = lab.shelf.prepared(visitor, run.source, run.recipe)
+    assert run.score.test_metric > 0.88
+    assert classification_baselines(prepared.data)["The commonest class"] < 0.6
+
+    def answer(content):
+        features = list(lab.shelf.table(visitor, run.source).columns[:-1])
+        ask = lambda x: lab.ask("probes:predict", lab.network(run), x)  # noqa: E731
+        return predict_rows(read_sheet(content, "new.csv"), features, "price", prepared, ask)
+
+    predicted = answer(b"sold;TOWN;age;area\n2021-01-05;Nowhere;?;25,5\n2021-02-01;Aa;5;195\n")
+    assert list(predicted.rows["predicted price"]) == [labels[0], labels[-1]]
+    assert any("unfamiliar" in note for note in predicted.notes)
+    assert (
+        not pd.read_csv(io.BytesIO(to_csv(predicted.rows)))["predicted price"]
+        .str.startswith("=")
+        .any()
+    )
+    with pytest.raises(Refusal, match="area"):
+        answer(b"sold,town,age\n2021-01-05,Aa,4\n")
+
+
+CELLS = st.sampled_from(["", "1", "2.5", "-3", "1e300", "a", "b", "NA", "2020-01-02", "$4", "0"])
+
+
+@settings(max_examples=40)
+@given(st.lists(st.lists(CELLS, min_size=1, max_size=4), min_size=2, max_size=4), st.data())
+def test_any_table_gives_finite_inputs_or_a_refusal(pools, data):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({f"c{i}": rng.choice(pool, 40) for i, pool in enumerate(pools)})
+    recipe = Recipe(scaling=data.draw(st.sampled_from(["standard", "quantile", "bins"])))
+    try:
+        table = understand(read_sheet(frame.to_csv(index=False).encode(), "any.csv")).frame
+        prepared = prepare_problem(Problem.of(table, table.columns[-1], list(table)[:-1]), recipe)
+    except Refusal as refusal:
+        assert str(refusal)
+    else:
+        assert np.isfinite(prepared.data.x).all()
+        assert np.isfinite(prepared.data.y).all()
+
+
+def test_what_if_knows_what_the_network_has_not_seen():
+    assert District().unfamiliar() == []
+    (reason,) = District(Latitude=33.0, Longitude=-124.0).unfamiliar()
+    assert "near" in reason
+    assert "House age" in District(HouseAge=75.0).unfamiliar()[0]
