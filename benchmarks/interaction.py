@@ -28,7 +28,9 @@ TEXTS = "[...document.querySelectorAll('[data-testid=stMarkdown]')].map(e => e.t
 PEN = """(canvas, answer) => {
   const moves = []
   window.lags = []
-  canvas.addEventListener("pointermove", e => e.buttons && moves.push([canvas.dataset.serial, e.timeStamp]))
+  canvas.addEventListener("pointermove", event => {
+    if (event.buttons) moves.push([canvas.dataset.serial, event.timeStamp])
+  })
   const look = () => {
     const shown = +answer.dataset.serial
     while (moves.length && moves[0][0] <= shown) lags.push(performance.now() - moves.shift()[1])
@@ -88,12 +90,12 @@ def spiral(browser: Browser, server: Server) -> tuple[float, float]:
     page = visit(browser, server, "activation_explorer?view=fit")
     settle(page, server)
     page.locator("#boundary").evaluate("""image => {
-      window.frames_ = []
-      new MutationObserver(() => frames_.push(performance.now())).observe(image, { attributes: true })
+      window.drawn = []
+      new MutationObserver(() => drawn.push(performance.now())).observe(image, {attributes: true})
     }""")
     (solved,) = after_click(page, "Train", f"{METRIC} >= 95")
     page.get_by_text("Finished at").wait_for()
-    frames = page.evaluate("frames_")
+    frames = page.evaluate("drawn")
     page.context.close()
     return solved, 1000 * (len(frames) - 1) / (frames[-1] - frames[0])
 

@@ -1,4 +1,4 @@
-"""Seconds for the default 5x5 sweep of one MNIST epoch each, and for a plain loop of `fit` calls."""
+"""Seconds for the default 5x5 sweep of one MNIST epoch each, and for a loop of `fit` calls."""
 
 import statistics
 from functools import partial

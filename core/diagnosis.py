@@ -39,8 +39,9 @@ class _Case:
         self.good_init = "glorot" if self.saturates else "he"
 
         # The error left, as a share of what ignoring the inputs would give.
+        # Early stopping may have kept an old score, but it is the training that is judged.
         self.error_left = 1.0
-        if score := run.score:
+        if score := max([run.score, *self.history.scores], key=lambda s: s.epoch if s else -1):
             metrics = [m for m in (score.train_metric, score.test_metric) if m is not None]
             self.error_left = min(map(self.error, metrics)) / max(self.history.guess_error, 1e-12)
         had_its_chance = (
@@ -83,7 +84,7 @@ def _exploding(case: _Case) -> Finding | None:
     if loud:
         return Finding(
             "Exploding gradients",
-            "The first weights are too large, so each layer multiplies the signal and its gradient.",
+            "The first weights are too large, so each layer multiplies signal and gradient.",
             f"{evidence}. Before any training, signals already reached a size of "
             f"{max(case.first.activation):.3g}, where about 1 is healthy.",
             "loss",

@@ -1,12 +1,19 @@
-"""Giving freed memory back to the system."""
+"""Giving freed memory back to the system. Left alone, glibc keeps hundreds of megabytes of it."""
 
 import ctypes
 import platform
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
 def release() -> None:
-    """glibc keeps what large arrays have freed, hundreds of megabytes of it, until it is asked."""
     if _GLIBC:
         _GLIBC.malloc_trim(0)
+
+
+def stop_hoarding() -> None:
+    """For a process with many threads, each of which could otherwise hold on to 64 MB."""
+    if _GLIBC:
+        _GLIBC.mallopt(M_TRIM_THRESHOLD, 2**21)
+        _GLIBC.mallopt(M_MMAP_THRESHOLD, 2**20)

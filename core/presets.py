@@ -71,7 +71,9 @@ def table_recipe(rows: int) -> Recipe:
     batch_size = 32 if rows < 2_000 else 128 if rows < 50_000 else 512
     return Recipe(
         hidden=(128, 64),
-        learning_rate=0.003,
+        init="glorot",
+        learning_rate=0.01 if rows < 2_000 else 0.005,
+        l1=float(f"{0.15 / rows:.1g}"),  # few rows need help in ignoring useless columns
         schedule="warm_cosine",
         batch_size=batch_size,
         epochs=max(8, min(100, math.ceil(5_000 * batch_size / rows))),

@@ -145,7 +145,7 @@ def live() -> None:
         drawing = pad(options.value.prepare)
         teaching.correction_buttons(drawing)
     with right, refusals_shown():
-        readers = [("Prediction", first)] + [("Second opinion", second)] * (second is not None)
+        readers = [("Prediction", first)] + ([("Second opinion", second)] if second else [])
         for column, (label, choice) in zip(st.columns(len(readers)), readers, strict=True):
             with column:
                 show_reading(label, label, names[choice], network_of(choice), drawing)

@@ -38,9 +38,7 @@ def preview(kinds: tuple[str, ...]) -> list[tuple[str, str]]:
 
 def augmentation_view(_: Run | None) -> None:
     if not (kinds := form.value.augmentation):
-        st.info(
-            "Pick a kind of augmentation on the left to see what it does. Try the Augmented preset."
-        )
+        st.info("Pick a kind under Augmentation to see what it does. Try the Augmented preset.")
         return
     st.caption(
         "Each strip starts with a real digit, followed by nine ways the network may meet it."

@@ -4,7 +4,7 @@ import pytest
 
 from core.diagnosis import diagnose
 from core.experiments import EXPERIMENTS
-from core.presets import DIGITS, HOUSING
+from core.presets import DIGITS, HOUSING, table_recipe
 from core.recipe import Recipe
 from core.runs import run as runs
 from core.runs.run import MNIST, Status
@@ -23,7 +23,12 @@ FAULTS = {
         MNIST,
         QUICK.but(activation="tanh", learning_rate=0.1, schedule="constant"),
     ),
-    "crawling": ("Learning too slowly", MNIST, TUTORIAL),
+    "crawling": ("Learning too slowly", MNIST, TUTORIAL.but(epochs=6)),
+    "leaping from a line": (
+        "Learning rate too high",
+        runs.HOUSING,
+        table_recipe(20_640).but(activation="tanh", learning_rate=3.0, epochs=5),
+    ),
     "memorising": ("Overfitting", EXPERIMENTS["overfit"].source, EXPERIMENTS["overfit"].recipe),
     "raw": ("Unscaled inputs", runs.HOUSING, HOUSING["Tutorial: by hand, raw"]),
 }
@@ -35,7 +40,8 @@ def test_a_failing_run_is_diagnosed_and_its_fix_helps(train, name):
     run = train(source, recipe)
     finding = diagnose(run)
     assert finding.title == title
-    assert diagnose(replace(run, recipe=Recipe(epochs=recipe.epochs))).title == title
+    innocent = Recipe(epochs=recipe.epochs, activation=recipe.activation)
+    assert diagnose(replace(run, recipe=innocent)).title == title
 
     fixed = train(source, recipe.but(**finding.fix))
     assert fixed.status is Status.FINISHED

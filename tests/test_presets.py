@@ -45,14 +45,16 @@ def test_digit_presets(train, name, accuracy):
     [
         ("Tutorial: by hand, raw", 0.66, 1.36),
         ("Tutorial: by hand, scaled", 0.55, 0.58),
-        ("Tutorial: concise", 0.35, 0.41),  # the reference is one figure, 0.38
+        ("Tutorial: concise", 0.375, 0.385),
     ],
 )
 def test_housing_tutorials_have_their_measured_squared_errors(train, name, low, high):
-    errors = [
-        train(runs.HOUSING, HOUSING[name].but(seed=n)).score.test_metric ** 2 for n in range(5)
-    ]
-    assert low <= np.median(errors) <= high
+    """The references come from a few other seeds, so they must lie within the spread of ours."""
+    recipes = [HOUSING[name].but(seed=seed) for seed in range(6)]
+    errors = [train(runs.HOUSING, recipe).score.test_metric ** 2 for recipe in recipes]
+    assert min(errors) <= high
+    assert max(errors) >= low
+    assert 0.94 * low <= np.median(errors) <= 1.06 * high
 
 
 @pytest.mark.parametrize(("name", "rmse"), [("Default", 0.51), ("Best", 0.445)])

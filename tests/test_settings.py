@@ -13,6 +13,8 @@ from core.errors import Refusal
 from core.experiments import EXPERIMENTS
 from core.presets import DIGITS, HOUSING
 from core.recipe import Recipe
+from core.runs.sweeps import read_values
+from pages.components.compare.sweep_form import SWEEPABLE, Choices
 from pages.components.text import plain
 
 ROOT = Path(__file__).parents[1]
@@ -71,6 +73,12 @@ def test_the_server_never_imports_tensorflow_and_core_never_imports_streamlit():
 
     script = (
         f"import sys, {modules('core')}; assert 'streamlit' not in sys.modules\n"
-        f"import {modules('pages/components')}; assert not {{'keras', 'tensorflow'}} & set(sys.modules)"
+        f"import {modules('pages/components')}\n"
+        f"assert not {{'keras', 'tensorflow'}} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True, cwd=ROOT)
+
+
+@pytest.mark.parametrize("name", SWEEPABLE)
+def test_every_sweepable_setting_comes_with_valid_values(name):
+    assert len(read_values(name, Choices().varied(across=name).across_values)) >= 2

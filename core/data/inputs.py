@@ -16,7 +16,7 @@ def numbers(cells: pd.Series, part: str) -> np.ndarray:
     if part == "days":
         return ((dates - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
     unit, wave = part.split()  # a place in a cycle, such as "month sin"
-    turns = getattr(dates.dt, unit) / {"month": 12, "weekday": 7, "hour": 24}[unit]
+    turns = getattr(dates.dt, unit) / {"month": 12, "day_of_week": 7, "hour": 24}[unit]
     return getattr(np, wave)(2 * np.pi * turns.to_numpy(float, na_value=np.nan))
 
 

@@ -21,8 +21,9 @@ FEWEST_ROWS = 20
 MAX_CLASSES = 100
 MAX_CATEGORIES = 100  # of one column; rarer ones share the all-zero code
 MAX_CELLS = 50_000_000  # rows times inputs
+LARGEST = 1e30  # float32 ends soon after
 QUANTILES = 200
-CYCLES = [f"{unit} {wave}" for unit in ("month", "weekday", "hour") for wave in ("sin", "cos")]
+CYCLES = [f"{unit} {wave}" for unit in ("month", "day_of_week", "hour") for wave in ("sin", "cos")]
 
 Input = dict[str, Any]  # how to compute one input of the network: see `core.data.inputs`
 
@@ -52,6 +53,9 @@ class Problem:
         test_rows = math.ceil(TEST_SHARE * len(known))
         rows = table[[*features, target]].iloc[np.roll(order, -test_rows)]
         problem = cls(rows, target, len(known) - test_rows, len(table) - len(known))
+        for name in rows.select_dtypes("number"):
+            if rows[name].abs().max() > LARGEST:
+                raise Refusal(f"“{name}” holds numbers above {LARGEST:g}, too large to train on.")
         values = problem.train[target].nunique()
         if values < 2:
             raise Refusal(f"“{target}” never changes, so there is nothing to learn.")

@@ -81,6 +81,7 @@ def _find_ink(image: Image.Image, light_ink: bool | None = None) -> tuple[np.nda
     paper = ndimage.grey_closing(np.pad(grey, window, mode="edge"), window)
     paper = paper[window:-window, window:-window]
     darkness = (paper - grey) / np.maximum(paper, 0.25)
+    darkness[ndimage.minimum_filter(paper, window // 4 | 1) < 0.45 * paper] = 0  # a sheet's edge
     darkness = _without_rulings(darkness) if side > 60 else darkness
 
     level = np.median(darkness)
@@ -137,15 +138,17 @@ def _without_rulings(darkness: np.ndarray) -> np.ndarray:
 
 
 def _digit_only(found: np.ndarray) -> np.ndarray:
-    """Keep the largest piece of ink and what lies close to it. Drop specks and the sheet's edges."""
+    """Keep the largest piece of ink and what lies close to it. Drop specks and edges."""
     pieces, count = ndimage.label(found > 0.25, EIGHT_WAYS)
     numbers = np.arange(1, count + 1)
     mass = ndimage.sum_labels(found**3, pieces, numbers)
     boxes = np.array([(r.start, c.start, r.stop, c.stop) for r, c in ndimage.find_objects(pieces)])
     starts, stops = boxes[:, :2], boxes[:, 2:]
-    at_edge = (starts == 0).any(axis=1) | (stops == found.shape).any(axis=1)
-    small = max(found.shape) < 60  # a digit may fill a thumbnail from edge to edge
-    merit = mass * np.where(at_edge & (not small), 0.1, 1)
+    merit = mass
+    if max(found.shape) > 60:  # a digit may fill a thumbnail from edge to edge
+        rim = np.concatenate([pieces[0], pieces[-1], pieces[:, 0], pieces[:, -1]])
+        contact = np.bincount(rim, minlength=count + 1)[1:] / max(found.shape)
+        merit = mass * np.select([contact > 0.25, contact > 0], [0.001, 0.1], 1)
 
     kept = numbers == merit.argmax() + 1
     for _ in range(6):

@@ -79,7 +79,7 @@ def _centre(ink: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
 
 
 def _add_styles(x: tf.Tensor, y: tf.Tensor, dice: tf.Tensor) -> tf.Tensor:
-    """Add the strokes that much of the world writes and MNIST's American writers mostly do not."""
+    """Add the strokes that much of the world writes and MNIST's writers mostly do not."""
     chance, other_chance, pen, angle, length, bend, left, right, tilt, level = tf.split(
         (dice + 1) / 2, 10, axis=1
     )
@@ -100,6 +100,7 @@ def _add_styles(x: tf.Tensor, y: tf.Tensor, dice: tf.Tensor) -> tf.Tensor:
     slope, half = tf.minimum(lean + 0.35 + 0.65 * angle, 0.85 + 0.2 * length), 2.5 + 6 * length
     across, down = -half * tf.sin(slope), half * tf.cos(slope)
     lower = slope + 0.3 * bend - 0.15
+    second_half = -half * tf.sin(lower), half * tf.cos(lower)
     # A 1's foot and a 7's bar are both nearly level lines.
     foot = (y == 1) & (other_chance < tf.where(upstroke, 0.35, 0.05))
     bar = (y == 7) & (chance < 0.4)
@@ -115,11 +116,11 @@ def _add_styles(x: tf.Tensor, y: tf.Tensor, dice: tf.Tensor) -> tf.Tensor:
 
     strokes = [
         line(upstroke, top_column, top_row, across, down),
-        line(upstroke, top_column + across, top_row + down, -half * tf.sin(lower), half * tf.cos(lower)),
+        line(upstroke, top_column + across, top_row + down, *second_half),
         line(foot | bar, level_column - reach, level_row - rise * reach, span, rise * span),
         line(hook, foot_column, foot_row - 0.5, -run, 1.0),
         line(hook, foot_column - run, foot_row + 0.5, -run, -3.5 * bend),
-    ]  # fmt: skip
+    ]
     # A 4 is often an L with a short stem through it, so some lose the top of their stem.
     gap_column, _ = _centre(x * np.exp(-((ROWS + 4) ** 2) / 4))
     stem_top = tf.clip_by_value(COLUMNS - gap_column, 0, 1) * tf.clip_by_value(

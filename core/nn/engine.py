@@ -103,13 +103,14 @@ class _Slice:
 
     def measure(self) -> Score:
         split = self.plan.split
-        return Score(
-            self.epoch,
-            self.seconds,
-            *(self.means(self.tally) if self.tally[2] else (None, None)),
-            *self.means(self.sums(split.test)),
-            *(self.means(self.sums(split.validation)) if split.validation else ()),
-        )
+        score = Score(self.epoch, self.seconds, None, None, *self.means(self.sums(split.test)))
+        if self.tally[2]:
+            loss, metric = self.means(self.tally)
+            score = score._replace(train_loss=loss, train_metric=metric)
+        if split.validation:
+            loss, metric = self.means(self.sums(split.validation))
+            score = score._replace(validation_loss=loss, validation_metric=metric)
+        return score
 
     def sums(self, rows: range) -> np.ndarray:
         """The total loss and metric of `rows`, and their number."""

@@ -11,22 +11,50 @@ from core.nn.probes import distorted, predict
 from core.runs.records import Checkpoint, Network
 
 COPIES = 128  # of one sample at most, or a lone sample would be learnt by heart
+CANDIDATES = 20_000  # MNIST's first training rows, searched for look-alikes
+CHECK = slice(54_000, 60_000)  # other training rows, on which forgetting is measured
+MOST_FORGOTTEN = 0.002
 
 
 def tune(
     network: Network, digits: Dataset, x: np.ndarray, y: np.ndarray
 ) -> tuple[list[np.ndarray], tuple[float, float], tuple[float, float]]:
     """New weights, then the accuracy before and after on the samples and on MNIST's test set."""
-    copies = np.arange(OWN_ROWS) % len(x)
+    copies = np.arange(min(OWN_ROWS, COPIES * len(x))) % len(x)
     varied = distorted(x[copies], y[copies], ("affine", "elastic"), seed=0)
     varied[: len(x)] = x
-    used = slice(COPIES * len(x))
-    data = mixed_with_mnist(varied[used], y[copies][used], digits)
+    rivals = _look_alikes(digits, x, y)
+    data = mixed_with_mnist(
+        np.r_[varied, digits.x[rivals]], np.r_[y[copies], digits.y[rivals]], digits
+    )
     checkpoint, _ = advance(tuning_recipe(network.recipe), data, Checkpoint(network.weights))
-    tuned = replace(network, key=data.key, weights=checkpoint.weights)
 
-    def accuracy(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
-        before, after = (np.mean(predict(n, x).argmax(axis=1) == y) for n in (network, tuned))
-        return float(before), float(after)
+    # Go only as far toward the new weights as MNIST can bear.
+    least = _accuracy(network, digits.x[CHECK], digits.y[CHECK]) - MOST_FORGOTTEN
+    for share in (1, 0.8, 0.6, 0.4, 0.2):
+        pairs = zip(network.weights, checkpoint.weights, strict=True)
+        weights = [old + share * (new - old) for old, new in pairs]
+        tuned = replace(network, key=f"{data.key}:{share}", weights=weights)
+        if _accuracy(tuned, digits.x[CHECK], digits.y[CHECK]) >= least:
+            break
 
-    return tuned.weights, accuracy(x, y), accuracy(digits.x_test, digits.y_test)
+    def change(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+        return _accuracy(network, x, y), _accuracy(tuned, x, y)
+
+    return tuned.weights, change(x, y), change(digits.x_test, digits.y_test)
+
+
+def _accuracy(network: Network, x: np.ndarray, y: np.ndarray) -> float:
+    return float(np.mean(predict(network, x).argmax(axis=1) == y))
+
+
+def _look_alikes(digits: Dataset, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """MNIST's rows that are most like a sample but are another digit: the likeliest to be lost."""
+
+    def direction(pixels: np.ndarray) -> np.ndarray:
+        return pixels / (np.linalg.norm(pixels.astype(np.float32), axis=1, keepdims=True) + 1)
+
+    blocks = np.split(digits.x[:CANDIDATES], 10)
+    likeness = np.concatenate([direction(block) @ direction(x).T for block in blocks])
+    likeness[digits.y[:CANDIDATES, None] == y] = 0
+    return np.argsort(-likeness, axis=0)[: OWN_ROWS // len(x)].ravel()

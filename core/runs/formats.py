@@ -12,7 +12,7 @@ from core.runs.records import Checkpoint, History, Point, Score, Snapshot
 from core.runs.run import Run, Source, Status
 
 ARRAY_GROUPS = ("weights", "slots", "origin", "best")
-PLAIN_FIELDS = ("number", "name", "classify", "created", "message", "step", "steps")
+PLAIN_FIELDS = ("number", "name", "classify", "created", "message", "step", "steps", "seconds")
 
 
 def _score(fields: dict[str, Any] | None) -> Score | None:

@@ -1,6 +1,5 @@
 """The one object that pages talk to: start and steer runs, and ask workers questions."""
 
-import logging
 import threading
 import time
 from collections.abc import Callable
@@ -9,7 +8,7 @@ from typing import Any
 
 from core import memory
 from core.config import Config
-from core.errors import Refusal
+from core.errors import Refusal, logged
 from core.plan import Plan
 from core.presets import DIGITS
 from core.recipe import Recipe
@@ -20,8 +19,6 @@ from core.runs.scheduler import Job, Scheduler
 from core.runs.shelf import Shelf
 from core.runs.store import Store, StoreError
 from core.runs.workers import Worker, probe_worker, training_workers
-
-log = logging.getLogger(__name__)
 
 MAX_RUNS_AT_ONCE = 3  # for one visitor
 MAX_VISITORS_TRAINING = 60
@@ -133,12 +130,15 @@ class Lab:
         self.pause(run, status=Status.STOPPED)
 
     def resume(self, run: Run) -> None:
-        """Carry on to the end or, if the run is finished, for another round."""
-        recipe = run.recipe
-        if run.status is Status.FINISHED:
-            recipe = recipe.but(rounds=recipe.rounds + 1)
-        if run.status not in (Status.TRAINING, Status.EXPLODED):
-            self._continue(run, recipe, Status.TRAINING)
+        """Carry on to the end."""
+        if run.status in (Status.PAUSED, Status.STOPPED, Status.FAILED):
+            self._continue(run, run.recipe, Status.TRAINING)
+
+    def train_further(self, run: Run) -> None:
+        """Carry on to the end or, from there, for another round."""
+        if run.status is not Status.FINISHED:
+            return self.resume(run)
+        return self._continue(run, run.recipe.but(rounds=run.recipe.rounds + 1), Status.TRAINING)
 
     def step(self, run: Run) -> None:
         """Take one step of a paused run."""
@@ -146,6 +146,8 @@ class Lab:
             self._continue(run, run.recipe, Status.PAUSED)
 
     def _continue(self, run: Run, recipe: Recipe, status: Status) -> None:
+        if self.library.get(run.visitor, run.id) is not run:
+            raise Refusal("This run has been deleted.")
         data = self.shelf.dataset(run.visitor, run.source, recipe)
         plan = Plan.of(recipe, data)
         plan.check()
@@ -201,25 +203,27 @@ class Lab:
             return [job for job in self.scheduler.jobs.values() if job.run.visitor == visitor]
 
     def _keep_house(self) -> None:
-        """Pause the runs of visitors who have left, and now and then tidy the store."""
-        with suppress(Refusal):
+        with logged("Warming up the probe worker"), suppress(Refusal):
             self.ask("probes:warm_up")
         seen: dict[str, float] = {}
         tidied = 0.0
         while not self._closed.wait(min(2.0, self.config.grace_seconds / 4)):
-            memory.release()
-            now = time.time()
-            with self.scheduler.changed:
-                runs = [job.run for job in self.scheduler.jobs.values()]
-            seen = {
-                visitor: now if self.is_present(visitor) else seen.get(visitor, now)
-                for visitor in {run.visitor for run in runs}
-            }
-            for run in runs:
-                if now - seen[run.visitor] > self.config.grace_seconds:
-                    self.pause(run, "This run was paused while you were away.")
-            if now - tidied > 60:
-                tidied = now
-                self.library.save_again()
-                with suppress(StoreError):
-                    self.store.expire(now)
+            with logged("Housekeeping"), suppress(StoreError):
+                memory.release()
+                seen = self._pause_the_absent(seen)
+                if time.time() - tidied > 60:
+                    tidied = time.time()
+                    self.library.save_again()
+                    self.store.expire(tidied)
+
+    def _pause_the_absent(self, seen: dict[str, float]) -> dict[str, float]:
+        """Takes and returns when each visitor with work in hand was last here."""
+        now = time.time()
+        with self.scheduler.changed:
+            runs = [job.run for job in self.scheduler.jobs.values()]
+        visitors = {run.visitor for run in runs}
+        seen = {v: now if self.is_present(v) else seen.get(v, now) for v in visitors}
+        for run in runs:
+            if now - seen[run.visitor] > self.config.grace_seconds:
+                self.pause(run, "This run was paused while you were away.")
+        return seen

@@ -51,11 +51,17 @@ class Run:
     message: str = ""  # why it paused or failed
     step: int = 0
     steps: int = 0
+    seconds: float = 0.0  # of training
     score: Score | None = None
     # Lists of runs leave these two out:
     history: History = field(default_factory=History)
     checkpoint: Checkpoint | None = None
     unsaved: str = ""  # why the store could not take it
+
+    @property
+    def task(self) -> tuple[str, str, bool]:
+        """Runs with the same task can share a chart, even if their features differ."""
+        return self.source.kind, self.source.title, self.classify
 
     @property
     def epoch(self) -> float:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from core.data.dataset import Dataset
-from core.errors import Refusal
+from core.errors import Refusal, logged
 from core.plan import Plan
 from core.recipe import Recipe
 from core.runs.records import Checkpoint, History
@@ -140,7 +140,8 @@ class Scheduler:
             elif task:
                 self._compile(lane, *task)
             if len(lane.compiled) > COMPILATIONS_PER_WORKER and self._may_restart(lane):
-                lane.worker.restart()
+                with logged("Replacing a worker"):
+                    lane.worker.restart()
                 lane.compiled.clear()
 
     def _may_restart(self, lane: Lane) -> bool:
@@ -201,7 +202,8 @@ class Scheduler:
             with self.changed:
                 self._record(job, checkpoint, measured, owed, started)
         if not job.wanted or time.monotonic() - job.last_saved > SAVE_SECONDS:
-            self._save(run)  # before the job is let go, so that what looks finished is stored
+            with logged("Saving a run"):
+                self._save(run)  # before the job is let go, so that what looks finished is stored
             job.last_saved = time.monotonic()
         with self.changed:
             job.busy = False
@@ -233,7 +235,7 @@ class Scheduler:
             job.speed = 0.7 * job.speed + 0.3 * speed if job.speed else speed
         job.last_turn = max(now, started + 0.1) if job.pace else now
         run.checkpoint, run.history = checkpoint, run.history + measured
-        run.step, run.score = checkpoint.step, checkpoint.score
+        run.step, run.seconds, run.score = checkpoint.step, checkpoint.seconds, checkpoint.score
         if owed is not None and job.owed is not None:
             job.owed = (job.owed - owed) or None
         if checkpoint.exploded or run.step == run.steps:

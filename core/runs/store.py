@@ -28,7 +28,8 @@ SCHEMA = f"""
     CREATE TABLE visitors (id TEXT PRIMARY KEY, seen REAL NOT NULL, expired INTEGER DEFAULT 0);
     CREATE TABLE runs (
         id TEXT PRIMARY KEY, {OWNER}, sweep TEXT NOT NULL, table_id TEXT NOT NULL,
-        pinned INTEGER NOT NULL, bytes INTEGER NOT NULL, summary TEXT NOT NULL, history BLOB NOT NULL
+        pinned INTEGER NOT NULL, bytes INTEGER NOT NULL, summary TEXT NOT NULL,
+        history BLOB NOT NULL
     );
     CREATE INDEX runs_by_visitor ON runs (visitor, sweep);
     CREATE TABLE checkpoints (run TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE, arrays BLOB);

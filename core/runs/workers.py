@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import loky
+from loky.process_executor import ShutdownExecutorError
 
 from core.config import Config
 from core.errors import Refusal
@@ -25,7 +26,7 @@ ENVIRONMENT = {
     "KERAS_BACKEND": "tensorflow",
     "TF_CPP_MIN_LOG_LEVEL": "3",
     "OPENBLAS_NUM_THREADS": "1",  # NumPy's idle threads would spin on TensorFlow's cores
-    "MALLOC_ARENA_MAX": "4",
+    "MALLOC_ARENA_MAX": "1",  # only the first arena can be trimmed fully
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e9",  # the default takes a large network for a leak
 }
 
@@ -53,6 +54,8 @@ class Worker:
                 if isinstance(result, remote.NotCached):
                     result = executor.submit(remote.call, function, *arguments).result()
                 return result
+            except ShutdownExecutorError:
+                continue  # the worker was replaced between our two messages
             except BrokenExecutor:
                 log.warning("A worker died in %s; starting another", function)
                 self.restart(executor)

@@ -1,4 +1,6 @@
-"""A run's network and its answers on the test set, fetched once for all the views that need them."""
+"""A run's network and its answers on the test set, fetched once for all views."""
+
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -8,7 +10,7 @@ from core.runs.records import Network
 from core.runs.run import Run, Status
 from pages.components.frame import lab
 
-BY_KEY = {Network: lambda network: network.key, Dataset: lambda data: data.key}
+BY_KEY: dict[Any, Any] = {Network: lambda network: network.key, Dataset: lambda data: data.key}
 remembered = st.cache_resource(max_entries=40, ttl="20m", show_spinner=False, hash_funcs=BY_KEY)
 
 

@@ -58,7 +58,7 @@ def bars(
     names = axis(label_title, "category", data=list(labels), inverse=sideways)
     names["axisLabel"] = {"width": 130, "overflow": "truncate"}
     sizes = axis(value_title)
-    series = {"type": "bar", "data": [row[0] for row in pairs(values)], "color": POSITIVE}
+    series: Spec = {"type": "bar", "data": [row[0] for row in pairs(values)], "color": POSITIVE}
     series["label"] = {"show": labelled, "position": "insideRight" if sideways else "top"}
     x, y = (sizes, names) if sideways else (names, sizes)
     height = 80 + 24 * len(labels) if sideways else 270
@@ -69,7 +69,9 @@ def histogram(
     values: np.ndarray, title: str, counted: str, colour: str = NEUTRAL, height: int = 190
 ) -> None:
     values = values[np.isfinite(values)].astype(float)
-    counts, edges = np.histogram(values, bins=41)
+    margin = 1e-6 * np.abs(values).max(initial=0) or 1  # so that equal values still have a range
+    span = (values.min() - margin, values.max() + margin) if len(values) else None
+    counts, edges = np.histogram(values, bins=41, range=span)
     centres = (edges[1:] + edges[:-1]) / 2
     series = {"type": "bar", "data": pairs(centres, counts), "color": colour, "barWidth": "95%"}
     x = axis(title, scale=True, splitLine={"show": False}, splitNumber=3)

@@ -51,10 +51,11 @@ def _confusion_matrix(counts: np.ndarray, classes: tuple[str, ...]) -> None:
         ]
         for row, column in zip(*np.nonzero(counts), strict=True)
     ]
-    labels = {"width": 80, "overflow": "truncate"}
+    labels = {"width": 80, "overflow": "truncate", "interval": len(classes) // 20}
+    turn = {"rotate": 45 if max(map(len, classes)) > 3 else 0}
     charts.chart(
         "Confusion matrix",
-        axis("Answer", "category", data=list(classes), axisLabel=labels),
+        axis("Answer", "category", data=list(classes), axisLabel=labels | turn),
         axis("Truth", "category", data=list(classes), inverse=True, axisLabel=labels),
         {
             "type": "heatmap",

@@ -14,6 +14,11 @@ NOT_OFFERED = {  # by kind of data
     "table": ("augmentation",),
     "toy": ("augmentation", *FOR_TABLES),
 }
+NEEDS = {  # settings that have an effect only when another has a certain value
+    "slope": ("activation", "leaky_relu"),
+    "bins": ("scaling", "bins"),
+    "embedding": ("scaling", "bins"),
+}
 
 
 def recipe_form(link: Link, kind: str, default: Recipe) -> Form[Recipe]:
@@ -50,18 +55,10 @@ def more_settings(form: Form[Recipe], shown_already: tuple[str, ...] = ()) -> No
     folder = st.expander("More settings", key=f"{form.name}.more", on_change="rerun")
     if not folder.open:
         return
-    recipe = form.value
-    idle = {
-        "slope": recipe.activation != "leaky_relu",
-        "bins": not recipe.binned,
-        "embedding": not recipe.binned,
-    }
+    idle = [name for name, (other, value) in NEEDS.items() if getattr(form.value, other) != value]
+    hidden = ("learning_rate", "epochs", "stddev", *shown_already, *idle)
     with folder:
-        for name in form.names:
-            if name not in ("learning_rate", "epochs", "stddev", *shown_already) and not idle.get(
-                name
-            ):
-                form.widget(name)
+        form.widgets(*(name for name in form.names if name not in hidden))
 
 
 def summary(recipe: Recipe, default: Recipe, without: tuple[str, ...] = ()) -> str:

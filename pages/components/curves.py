@@ -61,9 +61,7 @@ def _score_lines(run: Run | None, earlier: History, measure: str, factor: float)
 def _earlier_history(run: Run) -> History:
     if st.session_state.get("earlier", ("",))[0] != run.id:
         others = lab().library.runs(visitor())
-        earlier = next(
-            (o for o in others if o.source == run.source and o.created < run.created), None
-        )
+        earlier = next((o for o in others if o.task == run.task and o.created < run.created), None)
         st.session_state.earlier = run.id, lab().library.history(earlier) if earlier else History()
     return st.session_state.earlier[1]
 

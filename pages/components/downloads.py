@@ -1,5 +1,7 @@
 """Files to take home. Each is built only when its button is clicked."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from core import export
@@ -13,7 +15,7 @@ def downloads_view(run: Run | None) -> None:
     if run is None or lab().job(run):
         return
     shared = lab()  # the files are built outside the page's own run
-    files = []
+    files: list[tuple[str, str, Callable[[], str | bytes]]] = []
     if network:
         files = [
             ("Model", "model.keras", lambda: export.keras_file(shared, run, network)),
@@ -32,7 +34,7 @@ def downloads_view(run: Run | None) -> None:
             )
     st.caption(
         "The model opens with Keras alone, and the input preparation shows how to feed it. "
-        "To share the recipe, copy this page's address: it holds the settings on the left."
+        "To share the recipe, copy this page's address: it holds all the settings."
     )
     st.subheader("This recipe as a script", anchor=False)
     st.code(export.training_script(run, data_of(run)), language="python")

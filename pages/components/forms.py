@@ -68,12 +68,7 @@ class Form(Generic[S]):
         if key not in st.session_state or st.session_state[key] != shown:
             st.session_state[key] = shown
 
-        options = {
-            "key": key,
-            "help": spec.help,
-            "on_change": self._take,
-            "args": (name,),
-        } | options
+        options |= {"key": key, "help": spec.help, "on_change": self._take, "args": (name,)}
         if isinstance(spec, Choice) and buttons:
             st.segmented_control(
                 spec.label, spec.options, format_func=spec.show, required=True, wrap=True, **options
@@ -99,7 +94,8 @@ class Form(Generic[S]):
             labels |= {stop: f"{spec.show(stop)} ({mark})" for stop, mark in (marks or {}).items()}
             st.select_slider(spec.label, sorted(labels), format_func=labels.__getitem__, **options)
         elif isinstance(spec, Number):
-            st.slider(spec.label, *(within or (spec.low, spec.high)), step=spec.step, **options)
+            low, high = within or (spec.low, spec.high)
+            st.slider(spec.label, low, high, step=spec.step, **options)
         else:
             st.text_input(spec.label, **options)
 
@@ -139,7 +135,9 @@ class Link:
             texts = {key: text for key, text in self._given.items() if key in form.names}
             value, complaints = default.read(texts)
             obeyed = [key for key in texts if not default.read({key: texts[key]})[1]]
-            form.set(default.varied(**{key: getattr(value, key) for key in obeyed}))
+            given = {key: getattr(value, key) for key in obeyed}
+            form.set(default.varied(**given))
+            remember(name, given)  # also what equals the default, since a table's may yet change
             st.session_state.complaints += complaints
         self._forms.append(form)
         return form
@@ -153,7 +151,7 @@ class Link:
         if complaints := st.session_state.complaints:
             listed = "".join(f"\n- {plain(complaint)}" for complaint in complaints)
             self._notices.warning(f"Not all of this link could be used.{listed}")
-        texts = {}
+        texts: dict[str, str] = {}
         for form in self._forms:
             texts |= form.value.link(form.default)
         if texts != st.query_params.to_dict():

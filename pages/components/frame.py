@@ -3,6 +3,7 @@
 import atexit
 import re
 import secrets
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -10,6 +11,7 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from core import memory
 from core.errors import Refusal
 from core.runs.lab import Lab
 from core.runs.store import KEEP_DAYS, StoreError
@@ -37,6 +39,8 @@ _visitors: dict[str, str] = {}  # session id -> visitor id
 @st.cache_resource(show_spinner=False, on_release=Lab.close)
 def lab() -> Lab:
     """The server's one lab. Its workers start in the background, and no page waits for them."""
+    memory.stop_hoarding()
+    sys.setswitchinterval(0.001)  # so that a quick answer does not queue behind a whole page
     shared = Lab()
     shared.is_present = _is_present
     atexit.register(shared.close)

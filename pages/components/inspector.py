@@ -15,7 +15,7 @@ from pages.components.frame import lab
 from pages.components.palette import ramp_colour, signed_picture
 
 EXPLANATIONS = {
-    "gradient": "How hard the loss pulls on each layer's weights. Near zero, a layer stops learning.",
+    "gradient": "How hard the loss pulls on the weights. Near zero, a layer stops learning.",
     "activation": "How large each layer's outputs are. Healthy ones stay within sight of 1.",
     "stuck": "Units where the activation is flat. They pass no gradient back.",
     "moved": "How far each layer's weights have come from where they started.",

@@ -40,7 +40,7 @@ def live_chart(
     y_axis: dict[str, Any] = {"title": {"text": y_title}, "type": "log" if log else "linear"}
     if log:
         y_axis["minorloglabels"] = "complete"
-    x_axis = {"title": {"text": x_title}, "rangemode": "tozero"}
+    x_axis: dict[str, Any] = {"title": {"text": x_title}, "rangemode": "tozero"}
     if not any(trace["x"] for trace in traces):
         x_axis, y_axis = (axis | {"range": [0, 1], "type": "linear"} for axis in (x_axis, y_axis))
     data = {"traces": traces, "x": x_axis, "y": y_axis, "revision": revision or key}

@@ -47,6 +47,12 @@ def monitor(
             _progress(run)
             _metrics(run, classify, metrics)
         with st.container():
+            if run and source.kind == "table" and run.source != source:
+                st.info("This run used another file or other columns. Press Train for those above.")
+            if run and run.status is Status.FINISHED and run.score and not run.score.epoch:
+                st.info(
+                    "No epoch clearly beat the start on validation rows, so the start was kept."
+                )
             if run:
                 _diagnosis(run, train)
         tabs = st.tabs(list(views), key=f"{source.kind}.tab", on_change="rerun")
@@ -71,7 +77,7 @@ def _heading(run: Run | None, default: Recipe) -> None:
         (
             "Train further",
             "fast_forward",
-            lab().resume,
+            lab().train_further,
             status in (Status.FINISHED, Status.STOPPED),
         ),
     ]
@@ -79,13 +85,13 @@ def _heading(run: Run | None, default: Recipe) -> None:
         title = f"{plain(run.name)} · {plain(run.source.title)}" if run else "No run yet"
         st.markdown(f"**{title}**", width="stretch")
         with st.container(horizontal=True, gap="xxsmall", width="content"):
-            for label, icon, action, enabled in buttons:
+            for place, (label, icon, action, enabled) in enumerate(buttons):
                 st.button(
                     label,
                     icon=f":material/{icon}:",
                     size="small",
                     disabled=not enabled,
-                    key=f"steer.{label}",
+                    key=f"steer.{place}",
                     on_click=_steer,
                     args=(action, run),
                 )
@@ -118,7 +124,7 @@ def _progress(run: Run | None) -> None:
         )
         state = f"Training: {place}{left}"
     else:
-        took = text.duration(run.checkpoint.seconds if run.checkpoint else 0)
+        took = text.duration(run.seconds)
         state = f"{run.status.capitalize()} at {place}, after {took} of training. {run.message}"
     st.progress(run.step / run.steps, state)
     if run.unsaved:
@@ -146,12 +152,12 @@ def _metrics(run: Run | None, classify: bool, more: Callable[[Run], dict[str, st
 
 METRIC_HELP = {
     "Test accuracy": "The share of right answers on rows that the network never learns from.",
-    "Test RMSE": "The typical miss on rows that the network never learns from. Large misses count more.",
+    "Test RMSE": "The typical miss on rows that are never learnt from. Large ones count more.",
     "Train accuracy": "The average over the last epoch's steps, on the rows being learnt.",
     "Train RMSE": "The average over the last epoch's steps, on the rows being learnt.",
     "MAE": "The average size of a miss, on the test rows.",
     "R²": "1 is perfect; 0 is no better than always answering the mean.",
-    "Epoch kept": "The epoch that did best on validation rows. 0 is the untrained start.",
+    "Epoch kept": "The best on validation rows. The start, 0, is given up only for a clear gain.",
 }
 
 

@@ -11,7 +11,7 @@ from core.runs.run import Run
 POSITIVE, NEGATIVE = "#1F87CF", "#E68A00"
 TRAIN, TEST, VALIDATION = "#009E73", "#CC5FA0", "#A89B00"
 NEUTRAL = "#8A8F98"
-SERIES = ["#1F87CF", "#E68A00", "#009E73", "#CC5FA0", "#D55E00", "#56B4E9", "#A89B00", "#8A8F98"]
+SERIES = ["#1F87CF", "#E68A00", "#009E73", "#CC5FA0", "#D55E00", "#8E6BD8", "#A89B00", "#8A8F98"]
 RAMP = ["#7B4FB0", "#4A6FC0", "#2A9D9A", "#5DBB63", "#D9C21E"]  # low to high, on light or dark
 
 

@@ -41,7 +41,8 @@ def correction_buttons(drawing: Drawing | None) -> None:
         on_change=_correct,
         disabled=drawing is None,
         width="stretch",
-        wrap=True,
+        wrap=False,
+        size="small",
         help="Each correction fine-tunes a private copy of the network on your handwriting. The "
         "copy lasts until you close or reload this tab.",
     )

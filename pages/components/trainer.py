@@ -8,6 +8,7 @@ import streamlit as st
 from core.recipe import Recipe
 from core.runs.run import Run, Source, Status
 from pages.components import controls, navigation
+from pages.components.browser import component
 from pages.components.forms import Form
 from pages.components.frame import lab, refusals_shown, visitor
 from pages.components.monitor import View, monitor
@@ -37,6 +38,7 @@ def trainer(
                 st.toast(f"{plain(earlier.name)} is paused. You can reopen it under Compare.")
             form.set(recipe)
             navigation.show(run)
+            st.session_state.just_started = run.id
 
     left, right = st.columns([1, 3], gap="medium")
     with left, st.container(border=True, gap="xsmall"):
@@ -65,5 +67,7 @@ def trainer(
                 disabled=not allowed,
                 on_click=lambda: train(source, form.value),
             )
-    with right, refusals_shown():
-        monitor(source, classify, form.default, views, metrics, train)
+    with right, refusals_shown(), st.container(key="monitor", gap=None):
+        component("reveal")(key="reveal", data=st.session_state.pop("just_started", ""))
+        with st.container():
+            monitor(source, classify, form.default, views, metrics, train)

@@ -2,10 +2,11 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import cachetools
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.errors import Refusal
@@ -34,7 +35,8 @@ def take_file(
             return
         st.session_state[f"uploads.{slot}"] = st.session_state.get(f"uploads.{slot}", 0) + 1
         if context := get_script_run_ctx():  # Streamlit would hold it for the whole session
-            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+            files = cast(MemoryUploadedFileManager, context.uploaded_file_mgr)
+            files.remove_file(context.session_id, file.file_id)
         st.session_state[f"arrived.{slot}"] = file
 
     st.file_uploader(label, types, key=key, on_change=arrive, max_upload_size=megabytes)

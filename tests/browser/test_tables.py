@@ -64,8 +64,7 @@ def test_an_ambiguous_column_is_asked_about(visit):
     upload(
         page,
         "a.tsv",
-        b"size\tprice\n"
-        + "".join(f"{n % 7}\t{n % 9 + 1},{n + 101}\n" for n in range(60)).encode(),
+        b"size\tprice\n" + "".join(f"{n % 7}\t{n % 9 + 1},{n + 101}\n" for n in range(60)).encode(),
     )
     sees(page, "can be read in two ways")
     page.get_by_test_id("stRadio").get_by_text("Number (1,234.5)").click()

@@ -47,12 +47,12 @@ def test_tutorial_starts_from_a_truncated_normal():
     assert not bias.any()
 
 
-def update(name, gradient, memory, step):
+def update(name, gradient, memory, step, rate):
     if name == "sgd":
         return gradient
     if name == "momentum":
-        memory[0] = 0.9 * memory[0] + gradient
-        return memory[0]
+        memory[0] = 0.9 * memory[0] + rate * gradient  # a velocity, as Keras defines it
+        return memory[0] / rate
     if name == "rmsprop":
         memory[0] = 0.9 * memory[0] + 0.1 * gradient**2
         return gradient / np.sqrt(memory[0] + 1e-7)
@@ -90,7 +90,7 @@ def test_optimisers_penalties_schedule_and_short_batch_match_numpy(optimizer, cl
             if weight.ndim == 2:
                 gradient += 0.01 * np.sign(weight)
                 weight *= 1 - rate * 0.5
-            weight -= rate * update(optimizer, gradient, memory, step + 1)
+            weight -= rate * update(optimizer, gradient, memory, step + 1, rate)
     for got, expected in zip(advance(recipe, data)[0].weights, weights, strict=True):
         np.testing.assert_allclose(got, expected, atol=2e-5)
 

@@ -40,7 +40,9 @@ def test_pausing_stepping_and_resuming_change_nothing(lab, visitor, train):
     lab.resume(run)
     assert lab.wait(run).status is Status.FINISHED
     assert_same_weights(run.checkpoint, expected.checkpoint)
-    lab.resume(run)
+    lab.resume(run)  # a stale click in another tab
+    assert not lab.job(run)
+    lab.train_further(run)
     assert lab.wait(run).step == 2 * expected.step
 
 

@@ -9,12 +9,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from core.baselines import regression_errors
 from core.config import Config
 from core.errors import Refusal
 from core.presets import HOUSING, table_recipe
 from core.runs import run as runs
 from core.runs.lab import Lab
 from core.runs.library import Library
+from core.runs.records import Network
 from core.runs.run import Status, new_id
 from core.runs.shelf import Shelf
 from core.runs.store import DAY, Store, StoreError
@@ -54,9 +56,11 @@ def test_a_store_in_format_1_opens_and_trains_on(lab, path):
         4,
     )
     data = Shelf(store).dataset("owner", run.source, run.recipe)
-    checkpoint = replace(run.checkpoint, score=None)
-    again, _ = lab.work("core.nn.engine:advance", run.recipe, data, checkpoint)
-    assert again.score.test_metric == pytest.approx(run.score.test_metric, rel=1e-5)
+    network = Network(run.id, run.recipe, data.shape, run.checkpoint.result)
+    errors = regression_errors(data, lab.ask("probes:predict_test", network, data))
+    assert errors.rmse == pytest.approx(run.score.test_metric, rel=1e-4)
+    further, _ = lab.work("core.nn.engine:advance", run.recipe.but(rounds=2), data, run.checkpoint)
+    assert further.step == 8
 
 
 def test_nobody_reaches_anothers_runs_or_tables(lab, visitor, train):
@@ -152,7 +156,8 @@ from core.runs.run import MNIST, Run
 from core.runs.store import Store
 store = Store(pathlib.Path(sys.argv[1]))
 for number in range(500):
-    run = Run("owner", MNIST, Recipe(), True, number, checkpoint=Checkpoint([np.full(300_000, number)]))
+    run = Run("owner", MNIST, Recipe(), True, number)
+    run.checkpoint = Checkpoint([np.full(300_000, number)])
     store.save(run)
     print(run.id, flush=True)
 """

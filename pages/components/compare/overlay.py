@@ -21,7 +21,10 @@ def overlay(key: str, entries: list[Entry], part: str, by_time: bool = False) ->
     """The loss and the metric on the `part` rows: test or validation. All runs share a metric."""
     title, factor = text.metric_axis(entries[0].run)
     scores = [lab().library.history(entry.run).scores for entry in entries]
-    titles = {"loss": f"{part.title()} loss", "metric": f"{part.title()}: {title}"}
+    titles = {
+        "loss": f"{part.title()} loss",
+        "metric": f"{part.title()} {title.replace('Accuracy', 'accuracy')}",
+    }
     for column, (measure, y_title) in zip(st.columns(2), titles.items(), strict=True):
         scale = factor if measure == "metric" else 1
         lines = [

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from urllib.parse import unquote
 
 import streamlit as st
 
@@ -32,6 +33,8 @@ class Comparison(Settings):
 def runs_view(link: Link) -> None:
     form = link.form("comparison", Comparison())
     link.write()
+    if st.session_state.arrived:
+        st.session_state.pop("ticked", None)
 
     def training() -> bool:
         return any(not job.run.sweep for job in lab().jobs_of(visitor()))
@@ -72,9 +75,9 @@ def _compare(runs: list[Run], form: Form[Comparison]) -> None:
     entries = _entries(chosen[:MOST_COMPARED])
     form.widget("by", buttons=True)
     form.update_link()
-    for source in dict.fromkeys(entry.run.source for entry in entries):
-        st.subheader(plain(source.title), anchor=False)
-        alike = [entry for entry in entries if entry.run.source == source]
+    for task in dict.fromkeys(entry.run.task for entry in entries):
+        st.subheader(plain(task[1]), anchor=False)
+        alike = [entry for entry in entries if entry.run.task == task]
         overlay(f"overlay.{alike[0].run.id}", alike, "test", form.value.by == "time")
     if len(entries) > 1:
         _differences(entries)
@@ -87,26 +90,26 @@ def _table(runs: list[Run]) -> list[Run]:
     def result(run: Run, classify: bool) -> float | None:
         if run.score is None or run.classify != classify or run.status is Status.EXPLODED:
             return None
-        return run.score.test_metric * text.metric_axis(run)[1]
+        return float(f"{run.score.test_metric * text.metric_axis(run)[1]:.4g}")
 
     rows = [
         {
             "Name": run.name,
-            "Pinned": run.pinned,
-            "Data": run.source.title,
-            "Status": str(run.status),
             "Test accuracy": result(run, True),
             "Test RMSE": result(run, False),
+            "Data": run.source.title,
+            "Status": str(run.status),
+            "Pinned": run.pinned,
             "Layers": run.recipe.spelled()["hidden"],
             "Learning rate": run.recipe.learning_rate,
             "Epochs": round(run.epoch, 1),
-            "Seconds": run.score and round(run.score.seconds, 1),
+            "Seconds": round(run.seconds, 1),
             "Started": datetime.fromtimestamp(run.created, UTC),
         }
         for run in runs
     ]
     newest = max(runs, key=lambda run: run.created)
-    alike = [run.id for run in runs if run.source == newest.source][:3]
+    alike = [run.id for run in runs if run.task == newest.task][:3]
     ticked = st.session_state.get("ticked", alike)
     columns = st.column_config
     selection = st.dataframe(
@@ -142,8 +145,17 @@ def _entries(runs: list[Run]) -> list[Entry]:
     return entries
 
 
+def _data(run: Run) -> str:
+    """A run's data, in enough detail to tell it from another's."""
+    if run.source.kind == "table":
+        return f"{run.source.title}, from " + ", ".join(
+            lab().shelf.problem(run.visitor, run.source).features
+        )
+    return unquote(run.source.detail).replace("&", ", ") or run.source.title
+
+
 def _differences(entries: list[Entry]) -> None:
-    rows = {"Data": [entry.run.source.title for entry in entries]} | {
+    rows = {"Data": [_data(entry.run) for entry in entries]} | {
         spec.label: [spec.show(getattr(entry.run.recipe, name)) for entry in entries]
         for name, spec in Recipe.specs().items()
     }

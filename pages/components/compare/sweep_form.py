@@ -34,7 +34,7 @@ def _suggestion(name: str) -> str:
         return _spelled(name, tuple(spec.options))
     if isinstance(spec, Number):
         middle = type(spec.high)(round((spec.low + spec.high) / 2, 2))
-        spread = spec.stops[:: -(-len(spec.stops) // 5)] or (spec.low, middle, spec.high)
+        spread = spec.stops[:: len(spec.stops) // 5 + 1] or (spec.low, middle, spec.high)
         return _spelled(name, DEFAULT.axes.get(name, spread if name != "epochs" else (1, 2, 4)))
     return "off, on" if isinstance(spec, Flag) else "none, 16, 128, 256-128" if spec else ""
 
@@ -83,6 +83,14 @@ class Choices(Settings):
         values = {name: read_values(name, text) for name, text in axes.items() if name != "none"}
         for name in values.keys() & controls.NOT_OFFERED[self.data]:
             raise Refusal(f"{SWEEPABLE[name]} has no effect on {SOURCES[self.data].title}.")
+        for name in values:
+            needed, value = controls.NEEDS.get(name, ("", ""))
+            if needed and value not in values.get(needed, [getattr(base, needed)]):
+                spec = Recipe.specs()[needed]
+                raise Refusal(
+                    f"{SWEEPABLE[name]} needs {spec.label} set to {spec.show(value)}"
+                    " under The other settings."
+                )
         return Sweep(SOURCES[self.data], base, values, self.repeats)
 
 

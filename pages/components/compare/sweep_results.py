@@ -57,9 +57,10 @@ def _show(id: str, sweep: Sweep, running: bool) -> None:
             st.button("Stop", icon=":material/stop:", on_click=_steer, args=(left, False))
         elif left:
             st.button("Resume", icon=":material/play_arrow:", on_click=_steer, args=(left, True))
-        if st.button("Delete sweep", icon=":material/delete:"):
-            lab().delete(visitor(), [id])
-            st.rerun()
+        with st.popover("Delete sweep", icon=":material/delete:"):
+            if st.button("Delete for good"):
+                lab().delete(visitor(), [id])
+                st.rerun()
     if not runs:
         return
     if len(sweep.axes) == 2:
@@ -94,7 +95,8 @@ def _name(sweep: Sweep, cell: Cell) -> str:
 def _result(cell_runs: list[Run]) -> str:
     exploded = sum(run.status is Status.EXPLODED for run in cell_runs)
     if (result := outcome(cell_runs)) is None:
-        return "exploded" if exploded else ""
+        failed = any(run.status is Status.FAILED for run in cell_runs)
+        return "exploded" if exploded else "failed" if failed else ""
     mean, spread = (text.metric(cell_runs[0], value) for value in result)
     return mean + f"\n± {spread}" * (len(cell_runs) > 1) + f"\n{exploded} exploded" * bool(exploded)
 
@@ -143,7 +145,7 @@ def _heat_map(id: str, sweep: Sweep, results: Results, example: Run) -> None:
         visualMap={
             "show": False,
             "dimension": 2,
-            "pieces": [{"value": -2, "color": "#F2BC6B"}, {"value": -1, "color": "#8A8F9855"}]
+            "pieces": [{"value": -2, "color": "#F2BC6B"}, {"value": -1, "color": "#C9CCD1"}]
             + [
                 {"gte": n / 5, "lte": (n + 1) / 5, "color": shade} for n, shade in enumerate(shades)
             ],
@@ -173,7 +175,7 @@ def _ranking(id: str, sweep: Sweep, results: Results) -> None:
             placeholder="The best one",
             format_func=lambda cell: _name(sweep, cell),
             key=f"cell.{id}",
-            help="Pick one here, or click it in the heat map. It is trained again, to the same result.",
+            help="Or click one in the heat map. It is trained again, to the same result.",
         )
         if st.button("Open as a full run", icon=":material/open_in_new:"):
             navigation.open_in_trainer(

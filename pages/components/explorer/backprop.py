@@ -97,7 +97,8 @@ def _explanation(chosen: Backprop, n: Numbers) -> None:
             "A weight's gradient is the blame at its end times the value at its start. The tape "
             "finds the same numbers without being told how.",
             [
-                r"\frac{\partial L}{\partial W} = \delta \, h^\top \qquad \frac{\partial L}{\partial b} = \delta"
+                r"\frac{\partial L}{\partial W} = \delta \, h^\top",
+                r"\frac{\partial L}{\partial b} = \delta",
             ],
         ),
         "update": (

@@ -52,7 +52,7 @@ def curves_view(link: Link) -> None:
 
     a = np.append(np.linspace(-chosen.span, chosen.span, 241), point)
     results = lesson("curves", chosen.functions, chosen.slope, a)
-    values, slopes, readings = [], [], []
+    values, slopes, readings = list[Spec](), list[Spec](), list[str]()
     for name, (h, slope) in zip(chosen.functions, results, strict=True):
         label, colour = ACTIVATIONS[name].label, COLOURS[name]
         reach = np.array([-0.25, 0.25]) * chosen.span

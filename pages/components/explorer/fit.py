@@ -17,6 +17,7 @@ from pages.components.downloads import downloads_view
 from pages.components.forms import Link
 from pages.components.frame import lab
 from pages.components.inspector import layers_view, weights_view
+from pages.components.monitor import View
 from pages.components.palette import NEGATIVE, POSITIVE, signed_picture
 from pages.components.trainer import trainer
 
@@ -30,7 +31,7 @@ def fit_view(link: Link) -> None:
     toy = link.form("pattern", Toy())
     form = recipe_form(link, "toy", TOYS["Default"])
     link.write()
-    views = {
+    views: dict[str, View] = {
         "Boundary": partial(boundary_view, toy.value),
         "Curves": curves_view,
         "Inside": layers_view,
@@ -66,7 +67,8 @@ def boundary_view(chosen: Toy, run: Run | None) -> None:
             "plane.html", "plane", picture=signed_picture(answer, 1), dots=_dots(chosen), step=step
         )
         st.caption(
-            "Circles are training points, and outlined squares are test points. The background is the network's answer."
+            "Circles are training points, and outlined squares are test points. "
+            "The background is the network's answer."
         )
 
 

@@ -58,7 +58,11 @@ def _map(run: Run, network: Network, form: Form[District]) -> None:
                 st.session_state.picked = districts.iloc[row]
                 form.set(District.like(districts.iloc[row]))
 
-    bare = {"splitLine": {"show": False}, "axisLine": {"onZero": False}, "splitNumber": 4}
+    bare: charts.Spec = {
+        "splitLine": {"show": False},
+        "axisLine": {"onZero": False},
+        "splitNumber": 4,
+    }
     charts.chart(
         f"Map of California's test districts, coloured by {shown.lower()}",
         axis("Longitude (°)", min=-126, max=-114, **bare),
@@ -72,7 +76,7 @@ def _map(run: Run, network: Network, form: Form[District]) -> None:
             "select": {"itemStyle": {"borderColor": "#D55E00", "borderWidth": 6}},
             "tooltip": {"formatter": shown + ": {@[2]} thousand dollars"},
         },
-        charts.line(*OUTLINE.T, NEUTRAL, silent=True, lineStyle={"width": 1}),
+        charts.line(OUTLINE[:, 0], OUTLINE[:, 1], NEUTRAL, silent=True, lineStyle={"width": 1}),
         {
             "type": "scatter",
             "data": [{"name": name, "value": place} for name, place in CITIES.items()],

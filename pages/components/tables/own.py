@@ -1,5 +1,6 @@
 """A visitor's own table: upload it, check how it was read, and choose what to predict."""
 
+import re
 import uuid
 from dataclasses import dataclass, field
 
@@ -24,6 +25,7 @@ LIMITS = (
     "columns. Nobody else can see it."
 )
 PREVIEW_ROWS = 200
+OUTCOME = re.compile(r"(?i)(\b|_)(target|label|class|outcome|price|value|y)$")
 
 
 @dataclass
@@ -68,8 +70,7 @@ def own_table() -> Source | None:
             _column_editor(upload)
             raise Refusal("No column holds numbers or categories to predict. Correct one above.")
         if upload.target not in usable:
-            numeric = [column.name for column in columns if column.kind == "number"]
-            upload.target = (usable if len(numeric) >= len(columns) - 1 else numeric or usable)[-1]
+            upload.target = _likely_target(upload.table.columns, usable)
         key = f"target.{upload.id}"
         st.session_state[key] = upload.target
         st.selectbox(
@@ -78,7 +79,7 @@ def own_table() -> Source | None:
             key=key,
             on_change=lambda: setattr(upload, "target", st.session_state[key]),
             width=400,
-            help="The column to predict. A number makes a regression, and a category a classification.",
+            help="What to predict. Numbers make a regression, and categories a classification.",
         )
         _column_editor(upload)
         for note in upload.table.notes:
@@ -100,6 +101,13 @@ def own_table() -> Source | None:
     return source
 
 
+def _likely_target(columns: tuple[tables.Column, ...], usable: list[str]) -> str:
+    """A first guess: the last column named like an outcome, or else the last of all."""
+    numbers = [column.name for column in columns if column.kind == "number"]
+    named = [name for name in usable if OUTCOME.search(name)]
+    return (named or (usable if len(numbers) >= len(columns) - 1 else numbers) or usable)[-1]
+
+
 def _column_editor(upload: Uploaded) -> None:
     columns, key = upload.table.columns, f"columns.{upload.id}.{upload.edits}"
 
@@ -117,7 +125,6 @@ def _column_editor(upload: Uploaded) -> None:
                     correct({name: "Category"})
             if edit.get("Read as") in tables.READINGS:
                 correct({name: edit["Read as"]})
-        upload.edits += 1
 
     st.data_editor(
         [
@@ -183,7 +190,9 @@ def predict_view(run: Run | None) -> None:
         plain("They need these columns, in any order: " + ", ".join(c.name for c in features))
     )
     key, predicted = uploads.held("predicted") or (None, None)
-    if predicted and key == network.key and not st.session_state.get("refused.new_rows"):
+    if predicted and key != network.key:
+        st.info("The network has changed since your last file. Upload it again for new answers.")
+    elif predicted and not st.session_state.get("refused.new_rows"):
         for note in predicted.notes:
             st.caption(plain(note))
         st.download_button(

@@ -24,7 +24,7 @@ LESSONS = {
 
 
 def scaling_view(source: Source, recipe: Recipe, _: Run | None) -> None:
-    """For the scaling chosen on the left, whether or not it has been trained."""
+    """For the scaling in the controls, whether or not it has been trained."""
     prepared = lab().shelf.prepared(visitor(), source, recipe)
     rows = lab().shelf.problem(visitor(), source).train.iloc[:MOST_ROWS]
     features = {
@@ -39,7 +39,7 @@ def scaling_view(source: Source, recipe: Recipe, _: Run | None) -> None:
         st.info("All of these features are categories. Each value becomes an input that is 0 or 1.")
         return
     scaling = Recipe.specs()["scaling"].show(recipe.scaling)
-    st.markdown(f"**{scaling}**, as chosen on the left. {LESSONS[recipe.scaling]}")
+    st.markdown(f"**{scaling}**, as set under Scaling. {LESSONS[recipe.scaling]}")
     names = list(features)[:MOST_FEATURES]
     sides = [("Before", NEUTRAL), ("After", TRAIN)]
     for side, (column, (title, colour)) in enumerate(zip(st.columns(2), sides, strict=True)):
