@@ -51,7 +51,8 @@ class _Case:
         )
         self.struggling = had_its_chance and self.error_left > (0.08 if run.classify else 0.55)
         travelled = max(np.divide(self.last.moved, np.maximum(self.first.weight, 0.05)))
-        self.overshot = self.losses.max(initial=0) > 1.4 * self.first.loss and travelled > 3
+        peak = self.losses.max(initial=0) / max(self.first.loss, 1e-12)
+        self.overshot = peak > (1.4 if travelled > 3 else 10)
 
     def error(self, metric: float) -> float:
         return 1 - metric if self.run.classify else metric

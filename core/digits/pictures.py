@@ -81,7 +81,7 @@ def _find_ink(image: Image.Image, light_ink: bool | None = None) -> tuple[np.nda
     paper = ndimage.grey_closing(np.pad(grey, window, mode="edge"), window)
     paper = paper[window:-window, window:-window]
     darkness = (paper - grey) / np.maximum(paper, 0.25)
-    darkness[ndimage.minimum_filter(paper, window // 4 | 1) < 0.45 * paper] = 0  # a sheet's edge
+    darkness[paper < 0.3 * np.percentile(paper, 75)] = 0  # not paper, but the desk under it
     darkness = _without_rulings(darkness) if side > 60 else darkness
 
     level = np.median(darkness)

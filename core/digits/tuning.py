@@ -12,7 +12,7 @@ from core.runs.lab import Lab
 from core.runs.records import Network
 
 MAX_SAMPLES = 100
-OWN_ROWS = 768  # distorted copies of the person's samples
+OWN_ROWS = 768  # copies of the person's samples, a quarter of them distorted
 MNIST_ROWS = 2304  # mixed in, so that the old skill is practised too
 
 

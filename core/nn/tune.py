@@ -10,7 +10,7 @@ from core.nn.engine import advance
 from core.nn.probes import distorted, predict
 from core.runs.records import Checkpoint, Network
 
-COPIES = 128  # of one sample at most, or a lone sample would be learnt by heart
+COPIES = 128  # of one sample at most, or a lone sample would outweigh MNIST
 CANDIDATES = 20_000  # MNIST's first training rows, searched for look-alikes
 CHECK = slice(54_000, 60_000)  # other training rows, on which forgetting is measured
 MOST_FORGOTTEN = 0.002
@@ -21,8 +21,8 @@ def tune(
 ) -> tuple[list[np.ndarray], tuple[float, float], tuple[float, float]]:
     """New weights, then the accuracy before and after on the samples and on MNIST's test set."""
     copies = np.arange(min(OWN_ROWS, COPIES * len(x))) % len(x)
-    varied = distorted(x[copies], y[copies], ("affine", "elastic"), seed=0)
-    varied[: len(x)] = x
+    varied, bent = x[copies], copies[: len(copies) // 4]
+    varied[: len(bent)] = distorted(x[bent], y[bent], ("elastic",), seed=0)
     rivals = _look_alikes(digits, x, y)
     data = mixed_with_mnist(
         np.r_[varied, digits.x[rivals]], np.r_[y[copies], digits.y[rivals]], digits

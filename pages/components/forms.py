@@ -154,5 +154,8 @@ class Link:
         texts: dict[str, str] = {}
         for form in self._forms:
             texts |= form.value.link(form.default)
-        if texts != st.query_params.to_dict():
+        # Only on a change: each write adds to the history, and would undo the Back button.
+        changed = self._arrived or texts != st.session_state.get("written")
+        if changed and texts != st.query_params.to_dict():
             st.query_params.from_dict(texts)
+        st.session_state.written = texts

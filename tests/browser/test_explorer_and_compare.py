@@ -73,7 +73,7 @@ def test_a_sweep_fills_in_stops_and_opens_a_cell(visit):
     button(page, "Open as a full run").click()
     sees(page, "Finished at epoch 1")
 
-    page.go_back()
+    go_to(page, "Compare")
     choose(page, "Preset", "Race the optimisers")
     button(page, "Run the sweep: 4 runs").click()
     sees(page, "4 of 4 runs done")

@@ -26,7 +26,7 @@ def test_housing_from_training_to_what_if(visit):
     expect(metric(page, "Predicted price")).not_to_have_text(price)
     sees(page, "outside what the network has seen")
     expect(page).to_have_url(re.compile("MedInc=20"))
-    page.locator(".st-key-map canvas").click(position={"x": 303, "y": 322})  # Los Angeles
+    page.locator(".st-key-map canvas").last.click(position={"x": 303, "y": 322})  # Los Angeles
     expect(metric(page, "Actual price")).to_be_visible()
 
 
@@ -45,7 +45,7 @@ def test_your_own_table_from_upload_to_predictions(visit):
     open_tab(page, "Predict new rows")
     sees(page, "They need these columns")
     upload(page, "few.csv", b"age,town,sold\n3,Aa,2021-01-01\n", index=1)
-    expect(page.get_by_test_id("stAlert")).to_contain_text("**$x$**")
+    expect(page.get_by_test_id("stAlertContentError")).to_contain_text("**$x$**")
     upload(page, "new.csv", frame.iloc[:5, 3::-1].to_csv(index=False).encode(), index=1)
     with page.expect_download() as download:
         button(page, "Download 5 rows with predictions").click()

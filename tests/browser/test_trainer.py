@@ -64,6 +64,7 @@ def test_a_run_outlasts_widgets_pages_reloads_and_keeps_its_zoom(visit):
     second_tab = page.context.new_page()
     second_tab.goto(page.url)
     button(second_tab, "Pause").click()
+    sees(second_tab, "Paused at")
     second_tab.close()
     sees(page, "Paused at")
     page.wait_for_timeout(2000)
