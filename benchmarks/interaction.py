@@ -3,13 +3,18 @@
 import math
 import statistics
 import time
+from contextlib import closing
+from dataclasses import replace
 
 from playwright.sync_api import Browser, Page
 
 from benchmarks.harness import Server, button, chromium, fresh_server, metric, slider
 from benchmarks.report import parser, report
+from core.runs.library import QUOTA_RUNS
+from core.runs.run import new_id
+from core.runs.store import Store
 
-TURNS = 5
+TURNS = 3
 LONG_RUN = "mnist_trainer?epochs=200"
 
 # In the page, so that no time is spent on asking: when did `test` first hold after an event?
@@ -139,7 +144,7 @@ def single_pen_lags(page: Page) -> list[float]:
 def slider_lag(page: Page, label: str) -> float:
     """Median milliseconds from letting go of a slider to the new text under its charts."""
     lags = []
-    for turn in range(2 * TURNS):
+    for turn in range(3 * TURNS):
         page.wait_for_timeout(500)
         page.evaluate(f"window.before = {TEXTS}")
         page.evaluate(WATCH, ["pointerup", f"{TEXTS} !== window.before"])
@@ -175,6 +180,28 @@ def quick_answers(browser: Browser, server: Server) -> dict[str, float]:
     return figures
 
 
+def full_quota(browser: Browser, server: Server) -> float:
+    """Seconds from the link to the compare page's curves, with a full quota of runs."""
+    page = visit(browser, server, "housing_regressor")
+    button(page, "Train").click()
+    page.get_by_text("Beside other methods").wait_for()
+    visitor = page.evaluate("localStorage.mlpPlaygroundVisitor")
+    with closing(Store(server.home / "runs.sqlite")) as store:
+        run = store.load(visitor, store.runs(visitor)[0].id)
+        assert run
+        for number in range(2, QUOTA_RUNS + 1):
+            store.save(replace(run, id=new_id(), number=number, name=f"Run {number}"))
+    times = []
+    for _ in range(3):
+        page.get_by_role("link", name="Home").click()
+        settle(page, server)
+        page.evaluate(WATCH, ["click", f"{CURVE}?.data?.length === 3"])
+        page.get_by_role("link", name="Compare").first.click()
+        times.append(page.evaluate("window.watched") / 1000)
+    page.context.close()
+    return statistics.median(times)
+
+
 def main() -> None:
     options = parser(__doc__).parse_args()
     figures: dict[str, object] = {}
@@ -192,6 +219,7 @@ def main() -> None:
         figures["housing_default_s"] = median(housing(browser, server) for _ in range(3))
         spirals = [spiral(browser, server) for _ in range(3)]
         figures["spiral_s"], figures["boundary_fps"] = map(median, zip(*spirals, strict=True))
+        figures["compare_full_quota_s"] = full_quota(browser, server)
         figures["idle"] = quick_answers(browser, server)
         for _ in range(2):
             page = visit(browser, server, LONG_RUN)

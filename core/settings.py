@@ -3,6 +3,7 @@
 import dataclasses
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Self
@@ -203,15 +204,17 @@ class Settings:
 
     def read(self, texts: Mapping[str, str]) -> tuple[Self, list[str]]:
         """These settings as changed by `texts`, and a complaint for each value not obeyed."""
-        settings, complaints = self, []
+        changes, complaints = {}, []
         for name, spec in self.specs().items():
-            if name in texts:
-                try:
-                    settings = settings.but(**{name: spec.parse(texts[name])})
-                except ValueError:
-                    given = texts[name] if len(texts[name]) <= 40 else texts[name][:40] + "…"
-                    complaints.append(
-                        f"{spec.label} ({name}) must be {spec.expected}, not “{given}”. "
-                        f"It was reset to {spec.show(getattr(self, name))}."
-                    )
-        return settings, complaints
+            if name not in texts:
+                continue
+            with suppress(ValueError):
+                if spec.allows(value := spec.parse(texts[name])):
+                    changes[name] = value
+            if name not in changes:
+                given = texts[name] if len(texts[name]) <= 40 else texts[name][:40] + "…"
+                complaints.append(
+                    f"{spec.label} ({name}) must be {spec.expected}, not “{given}”. "
+                    f"It was reset to {spec.show(getattr(self, name))}."
+                )
+        return self.but(**changes), complaints

@@ -101,7 +101,7 @@ for key, value in st.session_state.pop("readers", {}).items():  # chosen by a bu
 if st.session_state.arrived:
     st.session_state.pop("picture", None)
 
-board = st.container()
+left, right = st.columns([4, 9], gap="medium")
 upload_column, first_column, second_column, switch_column = st.columns([4, 3, 3, 3], gap="medium")
 with upload_column:
     picture_uploader()
@@ -139,14 +139,14 @@ was_training = any_training()
 def live() -> None:
     if was_training and not any_training():
         st.rerun()
-    left, right = st.columns([4, 9], gap="medium")
     drawing = None
     with left, refusals_shown():
         drawing = pad(options.value.prepare)
         teaching.correction_buttons(drawing)
     with right, refusals_shown():
         readers = [("Prediction", first)] + ([("Second opinion", second)] if second else [])
-        for column, (label, choice) in zip(st.columns(len(readers)), readers, strict=True):
+        columns = st.columns(2) if second else [right]
+        for column, (label, choice) in zip(columns, readers, strict=True):
             with column:
                 show_reading(label, label, names[choice], network_of(choice), drawing)
         pupil = network_of(SHIPPED if first == COPY else first)
@@ -160,6 +160,5 @@ def live() -> None:
             st.rerun()
 
 
-with board:
-    live()
+live()
 teaching.show_effect()

@@ -163,6 +163,10 @@ class Lab:
             self.scheduler.changed.wait_for(lambda: not self.job(run), timeout)
         return run
 
+    def wait_for_first_point(self, run: Run, timeout: float) -> None:
+        with self.scheduler.changed:
+            self.scheduler.changed.wait_for(lambda: run.history.points, timeout)
+
     def delete(self, visitor: str, ids: list[str] | None = None) -> None:
         """Delete runs or sweeps. With no ids, all of the visitor's data."""
         try:

@@ -102,7 +102,9 @@ class Shelf:
         return table
 
     def keep(self, visitor: str, source: Source) -> None:
-        """Write an offered table to the store."""
+        """Write an offered table to the store, unless it is there."""
+        if self._store.table(visitor, source.detail):
+            return
         table = self.table(visitor, source)
         fields = {
             name: getattr(table.problem, name) for name in ("target", "train_rows", "left_out")

@@ -15,10 +15,9 @@ from pages.components.text import plain
 View = Callable[[Run | None], None]
 
 
-def tick_seconds(quickest: float = 0.25) -> float:
+def tick_seconds(quickest: float) -> float:
     """The time between redraws. It grows with the crowd, so that pages leave time for training."""
-    crowd = lab().scheduler.crowd()
-    return quickest if crowd <= 3 else 1.0 if crowd <= 10 else 2.0
+    return quickest if lab().scheduler.crowd() <= 4 else 1.5
 
 
 def monitor(
@@ -32,7 +31,7 @@ def monitor(
     def wanted_tick() -> float | None:
         run = navigation.shown_run(source.kind)
         return (
-            tick_seconds(0.12 if source.kind == "toy" else 0.25) if run and lab().job(run) else None
+            tick_seconds(0.12 if source.kind == "toy" else 0.45) if run and lab().job(run) else None
         )
 
     tick = wanted_tick()

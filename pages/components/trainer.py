@@ -39,6 +39,7 @@ def trainer(
             form.set(recipe)
             navigation.show(run)
             st.session_state.just_started = run.id
+            lab().wait_for_first_point(run, 0.2)  # so that the next redraw already has it
 
     left, right = st.columns([1, 3], gap="medium")
     with left, st.container(border=True, gap="xsmall"):

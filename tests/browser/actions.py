@@ -27,7 +27,10 @@ def go_to(page, name):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
+    box = page.get_by_role("combobox", name=label)
+    box.scroll_into_view_if_needed()  # first, since scrolling closes an open list
+    settled(page)
+    box.click()
     page.get_by_role("option", name=option, exact=True).click()
 
 

@@ -21,6 +21,9 @@ def overlay(key: str, entries: list[Entry], part: str, by_time: bool = False) ->
     """The loss and the metric on the `part` rows: test or validation. All runs share a metric."""
     title, factor = text.metric_axis(entries[0].run)
     scores = [lab().library.history(entry.run).scores for entry in entries]
+    if not any(scores):
+        st.info("No epoch has been finished here, so there is no curve to compare.")
+        return
     titles = {
         "loss": f"{part.title()} loss",
         "metric": f"{part.title()} {title.replace('Accuracy', 'accuracy')}",
