@@ -1,8 +1,11 @@
 """The presets reach their figures, and the experiments show what their texts promise."""
 
+import keras
 import numpy as np
 import pytest
 
+from benchmarks import peers
+from core.baselines import regression_errors
 from core.data.toys import PATTERNS, Toy, grid
 from core.diagnosis import diagnose
 from core.experiments import EXPERIMENTS
@@ -45,7 +48,6 @@ def test_digit_presets(train, name, accuracy):
     [
         ("Tutorial: by hand, raw", 0.66, 1.36),
         ("Tutorial: by hand, scaled", 0.55, 0.58),
-        ("Tutorial: concise", 0.375, 0.385),
     ],
 )
 def test_housing_tutorials_have_their_measured_squared_errors(train, name, low, high):
@@ -55,6 +57,23 @@ def test_housing_tutorials_have_their_measured_squared_errors(train, name, low, 
     assert min(errors) <= high
     assert max(errors) >= low
     assert 0.94 * low <= np.median(errors) <= 1.06 * high
+
+
+def test_the_concise_tutorial_agrees_with_keras_fit(lab, train):
+    """Both end at 0.33 to 0.36, somewhat better than the single reference figure of 0.38."""
+    recipe = HOUSING["Tutorial: concise"]
+    ours = np.mean(
+        [train(runs.HOUSING, recipe.but(seed=n)).score.test_metric ** 2 for n in range(4)]
+    )
+    data = lab.shelf.dataset("", runs.HOUSING, recipe)
+    x, y = peers.arrays(data)
+    keras.utils.set_random_seed(0)
+    model, optimizer = peers.keras_parts(recipe, x, y)
+    model.compile(optimizer, "mse", steps_per_execution=64)
+    model.fit(x, y, recipe.batch_size, recipe.epochs, verbose=0)
+    theirs = regression_errors(data, model(data.x_test).numpy()[:, 0]).rmse ** 2
+    assert ours == pytest.approx(theirs, abs=0.03)
+    assert ours <= 0.38
 
 
 @pytest.mark.parametrize(("name", "rmse"), [("Default", 0.51), ("Best", 0.445)])

@@ -28,9 +28,9 @@ def go_to(page, name):
 
 def choose(page, label, option):
     box = page.get_by_role("combobox", name=label)
-    box.scroll_into_view_if_needed()  # first, since scrolling closes an open list
-    settled(page)
     box.click()
+    settled(page)  # the click may scroll, which closes the list; typing opens it again
+    box.fill(option)
     page.get_by_role("option", name=option, exact=True).click()
 
 
