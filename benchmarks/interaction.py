@@ -3,7 +3,7 @@
 import math
 import statistics
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 
 from playwright.sync_api import Browser, Page
@@ -94,9 +94,15 @@ def spiral(browser: Browser, server: Server) -> tuple[float, float]:
     """Seconds until 95% of the test points are right, and boundary frames a second."""
     page = visit(browser, server, "activation_explorer?view=fit")
     settle(page, server)
-    page.locator("#boundary").evaluate("""image => {
+    page.evaluate("""() => {
       window.drawn = []
-      new MutationObserver(() => drawn.push(performance.now())).observe(image, {attributes: true})
+      let last = "0"
+      setInterval(() => {
+        const host = [...document.querySelectorAll(".st-key-plane *")].find(e => e.shadowRoot)
+        const step = host?.shadowRoot.querySelector("svg")?.dataset.step ?? last
+        if (step !== last) drawn.push(performance.now())
+        last = step
+      }, 20)
     }""")
     (solved,) = after_click(page, "Train", f"{METRIC} >= 95")
     page.get_by_text("Finished at").wait_for()
@@ -206,7 +212,8 @@ def main() -> None:
     options = parser(__doc__).parse_args()
     figures: dict[str, object] = {}
     median = statistics.median
-    with fresh_server() as server, chromium() as browser:
+    with fresh_server() as server, chromium() as browser, ExitStack() as end:
+        end.callback(report, figures, options.json)  # what was measured, even after a failure
         figures["usable_s_first_request"] = page_load(browser, server)
         server.wait_until_quiet()
         figures["usable_s"] = median(page_load(browser, server) for _ in range(TURNS))
@@ -219,15 +226,14 @@ def main() -> None:
         figures["housing_default_s"] = median(housing(browser, server) for _ in range(3))
         spirals = [spiral(browser, server) for _ in range(3)]
         figures["spiral_s"], figures["boundary_fps"] = map(median, zip(*spirals, strict=True))
-        figures["compare_full_quota_s"] = full_quota(browser, server)
         figures["idle"] = quick_answers(browser, server)
+        figures["compare_full_quota_s"] = full_quota(browser, server)
         for _ in range(2):
             page = visit(browser, server, LONG_RUN)
             button(page, "Train").click()
             page.get_by_text("Training: epoch").wait_for()
             page.get_by_role("link", name="Home").click()  # still here, but drawing nothing
         figures["while_two_train"] = quick_answers(browser, server)
-    report(figures, options.json)
 
 
 if __name__ == "__main__":
