@@ -26,6 +26,11 @@ def go_to(page, name):
     page.get_by_test_id("stPageLink").get_by_text(name, exact=True).click()
 
 
+def card(page, number):
+    """A run's card under Compare. Cards arrive one by one, so their places mean nothing."""
+    return page.locator(f".st-key-card-{number}")
+
+
 def choose(page, label, option):
     box = page.get_by_role("combobox", name=label)
     box.click()

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.harness import Server, button, metric, slider
-from tests.browser.actions import choose, go_to, open_tab, sees, settled, train
+from tests.browser.actions import card, choose, go_to, open_tab, sees, settled, train
 from tests.helpers import eventually
 
 HIGH = re.compile(r"^98\.\d%$")
@@ -140,7 +140,8 @@ def test_a_deep_link_first_then_a_kill_and_a_restart(visit, tmp_path):
         button(page, "Resume").click()
         sees(page, "Training: epoch")
         go_to(page, "Compare")
-        button(page, "Open in trainer").last.click()
+        button(card(page, 1), "Open in trainer").click()
+        sees(page, "Run 1 ·")
         expect(metric(page, "Test accuracy")).to_have_text(result)
         workers = server.processes()[1:]
     eventually(lambda: not alive(workers), 20)

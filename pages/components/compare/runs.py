@@ -174,7 +174,7 @@ def _differences(entries: list[Entry]) -> None:
 
 def _actions(run: Run) -> None:
     id, owner = run.id, visitor()
-    with st.container(border=True, gap="xsmall"):
+    with st.container(border=True, gap="xsmall", key=f"card-{run.number}"):
         st.text_input(
             f"Name of run {run.number}",
             run.name,
