@@ -92,6 +92,11 @@ class Plan:
         by_memory = STRETCH_CELLS // (self.recipe.batch_size * self.shape.features)
         return max(1, min(STRETCH_STEPS, self.epoch_steps, by_work, by_memory))
 
+    @property
+    def structure(self) -> tuple[Recipe, Shape, int]:
+        """Plans that agree in this share their compiled code."""
+        return self.recipe.structure(), self.shape, self.stretch
+
     @staticmethod
     def scoring_rows(recipe: Recipe, shape: Shape) -> int:
         """How many rows to send through a network at once."""

@@ -19,12 +19,6 @@ def size(values: tf.Tensor) -> tf.Tensor:
     return tf.sqrt(tf.reduce_mean(tf.square(values)))
 
 
-def sample(kernel: tf.Tensor) -> tf.Tensor:
-    """About a thousand weights from all over a kernel."""
-    flat = tf.reshape(kernel, [-1])
-    return flat[:: flat.shape[0] // 1000 | 1]
-
-
 class Compiled:
     def __init__(self, recipe: Recipe, shape: Shape, stretch: int) -> None:
         self.recipe, self.stretch = recipe, stretch
@@ -114,11 +108,13 @@ class Compiled:
         return {name: tf.convert_to_tensor(values) for name, values in figures.items()}
 
     def samples(self) -> list[np.ndarray]:
-        return [np.array(sample(kernel.value)) for kernel in self.kernels]
+        """About a thousand weights from all over each kernel."""
+        flat = (np.ravel(kernel.value) for kernel in self.kernels)
+        return [weights[:: len(weights) // 1000 | 1].copy() for weights in flat]
 
 
 def _room(compiled: Compiled) -> int:
-    """The cache holds one network of the largest size, or up to sixteen small ones."""
+    """The cache holds one network of the largest size, or up to twenty small ones."""
     return min(MAX_PARAMETERS, max(compiled.model.count_params(), MAX_PARAMETERS // 16))
 
 

@@ -40,7 +40,7 @@ def advance(
 
 def prepare(recipe: Recipe, data: Dataset) -> None:
     """Compile all that a run of this recipe will call."""
-    compiled_for(recipe.structure(), data.shape, Plan.of(recipe, data).stretch)
+    compiled_for(*Plan.of(recipe, data).structure)
 
 
 class _Slice:
@@ -48,7 +48,7 @@ class _Slice:
 
     def __init__(self, plan: Plan, data: Dataset, checkpoint: Checkpoint | None) -> None:
         self.plan, self.data, self.recipe = plan, data, plan.recipe
-        self.net = compiled_for(self.recipe.structure(), plan.shape, plan.stretch)
+        self.net = compiled_for(*plan.structure)
         start = checkpoint or Checkpoint(first_weights(self.net.model, self.recipe, data))
         self.net.load(start.weights, start.slots)
         self.origin = start.origin or self.net.samples()

@@ -4,14 +4,16 @@ import logging
 import math
 import threading
 import time
-from collections import deque
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 from core.data.dataset import Dataset
 from core.errors import Refusal, logged
 from core.plan import Plan
 from core.recipe import Recipe
+from core.runs.lanes import Lane, lane_for
 from core.runs.records import Checkpoint, History
 from core.runs.run import Run, Status
 from core.runs.workers import Worker
@@ -22,7 +24,6 @@ SLICE_SECONDS = 0.25
 SLICE_SECONDS_PER_BYTE = 1.5e-8  # a large checkpoint takes long to send, so its slices are longer
 LARGE_PARAMETERS = 2_000_000  # such a network waits for its own worker, so only one has to hold it
 SAVE_SECONDS = 10.0
-COMPILATIONS_PER_WORKER = 10  # each leaks several megabytes, so then the worker is replaced
 
 
 @dataclass(eq=False)
@@ -42,23 +43,13 @@ class Job:
     def plan(self) -> Plan:
         return Plan.of(self.run.recipe, self.data)
 
+    @cached_property
+    def structure(self) -> Hashable:
+        return self.plan.structure
+
     @property
     def wanted(self) -> bool:
         return self.run.status is Status.TRAINING or self.owed is not None
-
-
-@dataclass(eq=False)
-class Lane:
-    """A worker, and what the scheduler knows of it."""
-
-    worker: Worker
-    idle: bool = False
-    warm: bool = False
-    compiled: set[tuple[object, ...]] = field(default_factory=set)
-
-
-def _structure(plan: Plan) -> tuple[object, ...]:
-    return plan.recipe.structure(), plan.shape, plan.stretch
 
 
 class Scheduler:
@@ -75,7 +66,8 @@ class Scheduler:
         self.jobs: dict[str, Job] = {}
         self._save, self._warm_up = save, warm_up
         self._served: dict[str, float] = {}  # seconds of work done for each visitor with a job
-        self._hints: deque[tuple[Recipe, Dataset]] = deque(maxlen=1)
+        self._hint: tuple[Recipe, Dataset] | None = None  # what to compile in idle time
+        self._latest: Hashable = None  # the structure that is likeliest to be trained next
         self._closed = False
         for lane in self.lanes:
             threading.Thread(target=self._drive, args=(lane,), daemon=True).start()
@@ -85,6 +77,7 @@ class Scheduler:
             # A newcomer starts level with the others, and cannot bank the time spent away.
             self._served.setdefault(job.run.visitor, min(self._served.values(), default=0.0))
             self.jobs[job.run.id] = job
+            self._hint, self._latest = None, job.structure
             self.changed.notify_all()
 
     def withdraw(self, job: Job) -> None:
@@ -98,9 +91,8 @@ class Scheduler:
     def prepare(self, recipe: Recipe, data: Dataset) -> None:
         """Compile a recipe that may be trained soon, if no worker has anything else to do."""
         with self.changed:
-            structure = _structure(Plan.of(recipe, data))
-            if not self.jobs and not any(structure in lane.compiled for lane in self.lanes):
-                self._hints.append((recipe, data))
+            if not self.jobs:
+                self._hint, self._latest = (recipe, data), Plan.of(recipe, data).structure
                 self.changed.notify_all()
 
     def crowd(self) -> int:
@@ -123,47 +115,48 @@ class Scheduler:
             lane.worker.close()
 
     def _drive(self, lane: Lane) -> None:
-        while not self._closed:
-            if not lane.warm:
-                self._compile(lane, *self._warm_up())
-                lane.warm = True
+        self._start(lane)
+        while True:
             with self.changed:
                 lane.idle = True
-                while not (self._closed or (task := self._next(lane))):
+                while not self._closed and (task := self._next(lane)) is None:
                     self.changed.wait(0.02 if self.jobs else None)
                 lane.idle = False
                 self.changed.notify_all()
-            if self._closed:
+            if self._closed or task is None:
                 return
-            if isinstance(task, Job):
-                self._advance(lane, task)
-            elif task:
-                self._compile(lane, *task)
-            if len(lane.compiled) > COMPILATIONS_PER_WORKER and self._may_restart(lane):
-                with logged("Replacing a worker"):
-                    lane.worker.restart()
-                lane.compiled.clear()
+            task()
 
-    def _may_restart(self, lane: Lane) -> bool:
-        """Workers are replaced one at a time, so that training goes on."""
+    def _start(self, lane: Lane) -> None:
+        """Give a lane a new worker, ready for the default recipe."""
+        with logged("Replacing a worker"):
+            lane.worker.restart()
+        recipe, data = self._warm_up()
+        self._compile(lane, recipe, data)
         with self.changed:
-            lane.warm = not all(other.warm for other in self.lanes)
-            return not lane.warm
+            lane.compiled, lane.warm = {Plan.of(recipe, data).structure}, True
+            self.changed.notify_all()
 
-    def _next(self, lane: Lane) -> Job | tuple[Recipe, Dataset] | None:
-        now = time.monotonic()
-        ready = [job for job in self.jobs.values() if not job.busy and job.last_turn <= now]
+    def _next(self, lane: Lane) -> Callable[[], None] | None:
+        """What an idle lane should do now, if anything."""
+        jobs, now = self.jobs.values(), time.monotonic()
+        demand = Counter(job.structure for job in jobs)
+        # Workers are replaced one at a time, so that training goes on.
+        if lane.is_worn({*demand, self._latest}) and all(other.warm for other in self.lanes):
+            lane.compiled, lane.warm = set(), False
+            return partial(self._start, lane)
+        ready = [job for job in jobs if not job.busy and job.last_turn <= now]
         for job in sorted(ready, key=self._priority):
-            structure = _structure(job.plan)
-            able = [other for other in self.lanes if other.idle]
-            if job.plan.parameters > LARGE_PARAMETERS:
-                able = [other for other in self.lanes if structure in other.compiled] or able
-            if lane is max(able, key=lambda other: (other.idle, structure in other.compiled)):
+            large = job.plan.parameters > LARGE_PARAMETERS
+            if lane is lane_for(job.structure, self.lanes, demand, large):
                 job.busy = True
-                return job
-        if self._hints and lane is self.lanes[0]:
-            hint = self._hints.pop()
-            return None if self.jobs else hint
+                lane.compiled.add(job.structure)
+                return partial(self._advance, lane, job)
+        if self._hint and lane is lane_for(self._latest, self.lanes, demand, large=False):
+            hint, self._hint = self._hint, None
+            if self._latest not in lane.compiled:
+                lane.compiled.add(self._latest)
+                return partial(self._compile, lane, *hint)
         return None
 
     def _priority(self, job: Job) -> tuple[float, ...]:
@@ -174,7 +167,6 @@ class Scheduler:
         return not waiting, 0 if waiting else self._served[run.visitor], bool(run.sweep), turn
 
     def _compile(self, lane: Lane, recipe: Recipe, data: Dataset) -> None:
-        lane.compiled.add(_structure(Plan.of(recipe, data)))
         try:
             lane.worker.call("core.nn.engine:prepare", recipe, data)
         except Exception:
@@ -186,7 +178,6 @@ class Scheduler:
         with self.changed:
             plan, owed = job.plan, job.owed
             until, seconds = self._slice(job, plan)
-        lane.compiled.add(_structure(plan))
         try:
             checkpoint, measured = lane.worker.call(
                 "core.nn.engine:advance", plan.recipe, job.data, run.checkpoint, until, seconds
