@@ -67,7 +67,7 @@ def after_click(page: Page, name: str, *tests: str) -> list[float]:
 def page_load(browser: Browser, server: Server) -> float:
     started = time.perf_counter()
     page = visit(browser, server, "mnist_trainer")
-    button(page, "Train").wait_for()
+    page.wait_for_function("document.querySelector('.st-key-train button')", polling=15)
     elapsed = time.perf_counter() - started
     page.context.close()
     return elapsed

@@ -11,7 +11,7 @@ from core.runs.run import Run, Status
 from pages.components.frame import lab
 
 BY_KEY: dict[Any, Any] = {Network: lambda network: network.key, Dataset: lambda data: data.key}
-remembered = st.cache_resource(max_entries=40, ttl="20m", show_spinner=False, hash_funcs=BY_KEY)
+remembered = st.cache_resource(max_entries=40, ttl=1200, show_spinner=False, hash_funcs=BY_KEY)
 
 
 def data_of(run: Run) -> Dataset:

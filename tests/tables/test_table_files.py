@@ -140,6 +140,29 @@ def test_refusals_name_their_cause(make, cause):
         read_sheet(make(), "table.xlsx")
 
 
+def repacked(content, old, new):
+    with zipfile.ZipFile(io.BytesIO(content)) as source:
+        parts = {name: source.read(name) for name in source.namelist()}
+    assert any(old in part for part in parts.values())
+    with zipfile.ZipFile(result := io.BytesIO(), "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part.replace(old, new))
+    return result.getvalue()
+
+
+def test_far_off_cells_are_refused_even_if_they_have_no_address():
+    cells = b"<c><v>1</v></c>" * 90
+    row = b'<row r="1000000">' + cells + b"</row></sheetData>"
+    with pytest.raises(TableError, match="too large"):
+        read_sheet(repacked(workbook([["x"], [1]]), b"</row></sheetData>", b"</row>" + row), "a")
+
+
+@pytest.mark.parametrize("old", [b"</sheetData>", b"<sheets>"])
+def test_a_workbook_with_broken_parts_is_called_damaged(old):
+    with pytest.raises(TableError, match="damaged"):
+        read_sheet(repacked(workbook([["x"], [1]]), old, b"<!-- "), "table.xlsx")
+
+
 def test_a_workbook_that_unpacks_too_far_is_refused(monkeypatch):
     monkeypatch.setattr(tables.workbook, "MAX_UNPACKED_BYTES", 2**20)
     content = io.BytesIO(workbook([["x"], [1]]))

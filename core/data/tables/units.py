@@ -42,6 +42,9 @@ def scale_shapes(shapes: list[str], counts: np.ndarray, unit: str) -> tuple[np.n
     common = np.argsort(-counts, kind="stable")[:MAX_SHAPES]
     thousands = any(shapes[i].endswith(("#k", "#K")) for i in common)
     found = {i: s for i in common if (s := _read_surroundings(shapes[i], thousands))}
+    tally = Counter({shapes[i]: counts[i] for i in found})
+    if tally["#B"] < tally["#"] and not (thousands or tally["#M"]):
+        found = {i: s for i, s in found.items() if shapes[i] != "#B"}  # 14B is a house number
     units: Counter[str] = Counter()
     for i, shape in found.items():
         units[shape.unit] += counts[i]
