@@ -2,11 +2,13 @@
 
 import uuid
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
 from core.data.dataset import Dataset
 from core.data.mnist import mnist
+from core.plan import Plan
 from core.recipe import Recipe
 from core.runs.lab import Lab
 from core.runs.records import Network
@@ -43,13 +45,19 @@ def mixed_with_mnist(x: np.ndarray, y: np.ndarray, digits: Dataset) -> Dataset:
     return Dataset(x, y, OWN_ROWS + MNIST_ROWS, digits.classes)
 
 
+@cache
+def _stand_in() -> Dataset:
+    return mixed_with_mnist(mnist().x[:0], mnist().y[:0], mnist())
+
+
 def get_ready(lab: Lab, network: Network) -> None:
     """Compile the tuning in idle time, ahead of the first correction."""
-    stand_in = mixed_with_mnist(mnist().x[:0], mnist().y[:0], mnist())
-    lab.scheduler.prepare(tuning_recipe(network.recipe), stand_in)
+    lab.scheduler.prepare(tuning_recipe(network.recipe), _stand_in())
 
 
 def fine_tune(lab: Lab, network: Network, pictures: list[np.ndarray], labels: list[int]) -> Tuned:
     x, y = np.reshape(pictures, (len(pictures), -1)), np.array(labels, np.float32)
-    weights, samples, digits = lab.work("core.nn.tune:tune", network, mnist(), x, y)
+    plan = Plan.of(tuning_recipe(network.recipe), _stand_in())
+    with lab.scheduler.borrowed(plan.structure) as worker:
+        weights, samples, digits = worker.call("core.nn.tune:tune", network, mnist(), x, y)
     return Tuned(replace(network, key=uuid.uuid4().hex, weights=weights), samples, digits)

@@ -8,6 +8,7 @@ from typing import Any
 
 from core import memory
 from core.config import Config
+from core.data.dataset import Dataset
 from core.errors import Refusal, logged
 from core.plan import Plan
 from core.presets import DIGITS
@@ -36,8 +37,8 @@ class Lab:
         except StoreError as error:
             self.store = Store(None)
             self.trouble = f"{error} You can train as usual, but runs last only until it restarts."
-        self.library = Library(self.store, self.config.disk_mb)
         self.shelf = Shelf(self.store)
+        self.library = Library(self.store, self.shelf, self.config.disk_mb)
         self.probe = probe_worker()
         default = DIGITS["Default"]
         self.scheduler = Scheduler(
@@ -52,9 +53,7 @@ class Lab:
 
     def start(self, visitor: str, source: Source, recipe: Recipe, pace: bool = True) -> Run:
         """Train a recipe. Asking again while it trains, as a double click does, gives that run."""
-        data = self.shelf.dataset(visitor, source, recipe)
-        plan = Plan.of(recipe, data)
-        plan.check()
+        data, plan = self.checked(visitor, source, recipe)
         with self.admitting:
             for job in self.jobs_of(visitor):
                 same = (job.run.source, job.run.recipe, job.run.sweep) == (source, recipe, "")
@@ -75,10 +74,16 @@ class Lab:
             self.library.check_room(visitor, 1, plan.checkpoint_bytes)
             self.library.add(run)
             self.scheduler.submit(job)
-        if source.kind == "table":
-            with suppress(StoreError):
-                self.shelf.keep(visitor, source)
+        with suppress(StoreError):  # saving the run tries again
+            self.shelf.keep(visitor, source)
         return run
+
+    def checked(self, visitor: str, source: Source, recipe: Recipe) -> tuple[Dataset, Plan]:
+        """The data and plan of a recipe, or a refusal."""
+        data = self.shelf.dataset(visitor, source, recipe)
+        plan = Plan.of(recipe, data)
+        plan.check()
+        return data, plan
 
     def admit(self, job: Job) -> None:
         """Refuse a job for which the queue has no room."""
@@ -101,13 +106,12 @@ class Lab:
         ):
             raise Refusal(BUSY)
 
-    def prepare(self, visitor: str, source: Source, recipe: Recipe) -> None:
+    def prepare(self, visitor: str, source: Source, recipe: Recipe) -> Plan:
         """Check a recipe, and compile it in idle time so that its first point comes at once."""
-        data = self.shelf.dataset(visitor, source, recipe)
-        plan = Plan.of(recipe, data)
-        plan.check()
+        data, plan = self.checked(visitor, source, recipe)
         if plan.parameters < 1_000_000:
             self.scheduler.prepare(recipe, data)
+        return plan
 
     def job(self, run: Run) -> Job | None:
         """The work in hand for a run. With none, the run stays as it is until someone steers it."""
@@ -148,9 +152,7 @@ class Lab:
     def _continue(self, run: Run, recipe: Recipe, status: Status) -> None:
         if self.library.get(run.visitor, run.id) is not run:
             raise Refusal("This run has been deleted.")
-        data = self.shelf.dataset(run.visitor, run.source, recipe)
-        plan = Plan.of(recipe, data)
-        plan.check()
+        data, plan = self.checked(run.visitor, run.source, recipe)
         with self.admitting, self.scheduler.changed:
             job = self.job(run) or Job(run, data, TOY_SECONDS if run.source.kind == "toy" else 0.0)
             self.admit(job)
@@ -193,8 +195,8 @@ class Lab:
 
     def work(self, function: str, *arguments: Any) -> Any:
         """Call a slow function, between the slices of a training worker."""
-        lane = max(self.scheduler.lanes, key=lambda lane: (lane.warm, lane.idle))
-        return lane.worker.call(function, *arguments)
+        with self.scheduler.borrowed() as worker:
+            return worker.call(function, *arguments)
 
     def close(self) -> None:
         self._closed.set()

@@ -18,13 +18,18 @@ class Lane:
     """A worker, and what the scheduler knows of it."""
 
     worker: Worker
-    idle: bool = False
+    waiting: bool = False  # for the scheduler to give it something
+    errands: int = 0  # calls in hand that are not slices, such as fitting a baseline
     warm: bool = False
     compiled: set[Hashable] = field(default_factory=set)
 
+    @property
+    def idle(self) -> bool:
+        return self.waiting and not self.errands
+
     def load(self, demand: Counter[Hashable]) -> int:
-        """How many jobs it could take without compiling. `demand` counts jobs by structure."""
-        return sum(demand[structure] for structure in self.compiled)
+        """Its errands, and the jobs that it has compiled. `demand` counts jobs by structure."""
+        return 2 * self.errands + sum(demand[structure] for structure in self.compiled)
 
     def is_worn(self, in_use: set[Hashable]) -> bool:
         """Whether a new worker would save more memory than compiling `in_use` again is worth."""

@@ -9,6 +9,7 @@ import cachetools
 from core.errors import Refusal
 from core.runs.records import History
 from core.runs.run import Run, Status
+from core.runs.shelf import Shelf
 from core.runs.store import Store, StoreError
 
 QUOTA_RUNS = 200
@@ -25,8 +26,8 @@ def _size(run: Run) -> int:
 class Library:
     """There is one `Run` object for each run, so all who hold it see its progress."""
 
-    def __init__(self, store: Store, disk_mb: int) -> None:
-        self._store, self._disk_bytes = store, disk_mb * 2**20
+    def __init__(self, store: Store, shelf: Shelf, disk_mb: int) -> None:
+        self._store, self._shelf, self._disk_bytes = store, shelf, disk_mb * 2**20
         self._lock = threading.RLock()
         self._writing = threading.RLock()  # held while saving, so that a deleted run stays deleted
         self._alive: weakref.WeakValueDictionary[str, Run] = weakref.WeakValueDictionary()
@@ -64,6 +65,8 @@ class Library:
                 return
             try:
                 (self._store.save if whole or run.unsaved else self._store.save_summary)(run)
+                if run.checkpoint:  # which is of no use without its table
+                    self._shelf.keep(run.visitor, run.source)
                 run.unsaved = ""
                 self._unsaved.pop(run.id, None)
             except StoreError as error:

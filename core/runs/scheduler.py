@@ -5,7 +5,8 @@ import math
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
@@ -95,6 +96,20 @@ class Scheduler:
                 self._hint, self._latest = (recipe, data), Plan.of(recipe, data).structure
                 self.changed.notify_all()
 
+    @contextmanager
+    def borrowed(self, structure: Hashable = None) -> Iterator[Worker]:
+        """A worker for a slow call, which will compile `structure`. Slices go to the others."""
+        with self.changed:
+            lane = max(self.lanes, key=lambda it: (it.warm, structure in it.compiled, it.idle))
+            lane.errands += 1
+            lane.compiled |= {structure} - {None}
+        try:
+            yield lane.worker
+        finally:
+            with self.changed:
+                lane.errands -= 1
+                self.changed.notify_all()
+
     def crowd(self) -> int:
         """How many visitors have work in hand."""
         return len(self._served)
@@ -118,10 +133,10 @@ class Scheduler:
         self._start(lane)
         while True:
             with self.changed:
-                lane.idle = True
+                lane.waiting = True
                 while not self._closed and (task := self._next(lane)) is None:
                     self.changed.wait(0.02 if self.jobs else None)
-                lane.idle = False
+                lane.waiting = False
                 self.changed.notify_all()
             if self._closed or task is None:
                 return
@@ -139,6 +154,8 @@ class Scheduler:
 
     def _next(self, lane: Lane) -> Callable[[], None] | None:
         """What an idle lane should do now, if anything."""
+        if lane.errands:
+            return None
         jobs, now = self.jobs.values(), time.monotonic()
         demand = Counter(job.structure for job in jobs)
         # Workers are replaced one at a time, so that training goes on.
@@ -201,7 +218,7 @@ class Scheduler:
             self._served[run.visitor] += time.monotonic() - started
             if not job.wanted:
                 self.withdraw(job)
-            lane.idle = True  # so that no other lane takes over a run that is warm here
+            lane.waiting = True  # so that no other lane takes over a run that is warm here
             self.changed.notify_all()
 
     def _slice(self, job: Job, plan: Plan) -> tuple[int, float]:

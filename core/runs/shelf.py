@@ -102,10 +102,10 @@ class Shelf:
         return table
 
     def keep(self, visitor: str, source: Source) -> None:
-        """Write an offered table to the store, unless it is there."""
-        if self._store.table(visitor, source.detail):
+        """Write an offered table to the store, unless it is there or has left memory."""
+        table = self._get((visitor, source.detail)) if source.kind == "table" else None
+        if table is None or self._store.has_table(visitor, source.detail):
             return
-        table = self.table(visitor, source)
         fields = {
             name: getattr(table.problem, name) for name in ("target", "train_rows", "left_out")
         }

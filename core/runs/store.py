@@ -161,6 +161,11 @@ class Store:
         values = (id, visitor, len(rows), description, rows)
         self._write(visitor, ("INSERT OR IGNORE INTO tables VALUES (?, ?, ?, ?, ?)", values))
 
+    def has_table(self, visitor: str, id: str) -> bool:
+        with self._transaction() as db:
+            query = "SELECT 1 FROM tables WHERE id = ? AND visitor = ?"
+            return bool(db.execute(query, (id, visitor)).fetchone())
+
     def table(self, visitor: str, id: str) -> tuple[str, bytes] | None:
         with self._transaction() as db:
             query = "SELECT description, rows FROM tables WHERE id = ? AND visitor = ?"

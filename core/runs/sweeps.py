@@ -8,7 +8,7 @@ from typing import Any
 
 from core.catalog import OPTIMIZERS
 from core.errors import Refusal
-from core.plan import MAX_OPERATIONS, MAX_STEPS, Plan
+from core.plan import MAX_OPERATIONS, MAX_STEPS
 from core.presets import DIGITS, HOUSING
 from core.recipe import Recipe
 from core.runs import run as runs
@@ -98,9 +98,7 @@ def start_sweep(lab: Lab, visitor: str, sweep: Sweep) -> str:
         raise Refusal(f"This sweep has {len(recipes)} runs; the limit is {MAX_CELLS}.")
     id, jobs = new_id(), []
     for recipe in recipes:
-        data = lab.shelf.dataset(visitor, sweep.source, recipe)
-        plan = Plan.of(recipe, data)
-        plan.check()
+        data, plan = lab.checked(visitor, sweep.source, recipe)
         run = Run(visitor, sweep.source, recipe, bool(data.classes), sweep=id, steps=plan.steps)
         jobs.append(Job(run, data))
     plans = [job.plan for job in jobs]

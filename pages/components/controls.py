@@ -4,6 +4,8 @@ import streamlit as st
 
 from core.catalog import INITS
 from core.recipe import Recipe
+from core.runs.run import Source
+from core.runs.shelf import toy_of
 from pages.components.forms import Form, Link
 
 CUSTOM = "Custom"
@@ -41,6 +43,25 @@ def preset_picker(form: Form[Recipe], presets: dict[str, Recipe]) -> None:
     )
 
 
+def go_button(label: str, key: str, disabled: bool = False) -> bool:
+    """Whether the page's main button was pressed.
+
+    A callback would act on the settings of the run before, and `st.button`'s own answer is lost
+    if this run is cut short. So the press is noted first, and answered here.
+    """
+    pressed = st.session_state.pressed
+    st.button(
+        label,
+        key=key,
+        type="primary",
+        width="stretch",
+        disabled=disabled,
+        on_click=lambda: st.session_state.pressed.add(key),
+    )
+    st.session_state.pressed = set()
+    return key in pressed and not disabled
+
+
 def headline_sliders(form: Form[Recipe]) -> None:
     form.widgets("learning_rate", "epochs", "stddev")
     init = INITS[form.value.init]
@@ -71,3 +92,11 @@ def summary(recipe: Recipe, default: Recipe, without: tuple[str, ...] = ()) -> s
     return " · ".join(
         f"{specs[n].label} {specs[n].show(getattr(recipe, n))}" for n in names if n not in without
     )
+
+
+def data_summary(source: Source) -> str:
+    """A toy's settings in one line. Other data has none."""
+    if source.kind != "toy":
+        return ""
+    toy = toy_of(source)
+    return " · ".join(f"{s.label} {s.show(getattr(toy, name))}" for name, s in toy.specs().items())

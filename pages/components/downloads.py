@@ -1,6 +1,7 @@
 """Files to take home. Each is built only when its button is clicked."""
 
 from collections.abc import Callable
+from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -8,6 +9,7 @@ from core import export
 from core.runs.run import Run
 from pages.components.answers import data_of, network_or_notice
 from pages.components.frame import lab
+from pages.components.navigation import trainer_link
 
 
 def downloads_view(run: Run | None) -> None:
@@ -32,9 +34,11 @@ def downloads_view(run: Run | None) -> None:
             st.download_button(
                 f"{label} (.{suffix})", build, name, on_click="ignore", icon=":material/download:"
             )
-    st.caption(
-        "The model opens with Keras alone, and the input preparation shows how to feed it. "
-        "To share the recipe, copy this page's address: it holds all the settings."
-    )
+    st.caption("The model opens with Keras alone, and the input preparation shows how to feed it.")
+    st.subheader("This recipe as a link", anchor=False)
+    _, query = trainer_link(run.source, run.recipe)
+    st.code(f"{st.context.url}?{urlencode(query)}".rstrip("?"), language=None, wrap_lines=True)
+    if run.source.kind == "table":
+        st.caption("The link holds the settings, and nothing of your table.")
     st.subheader("This recipe as a script", anchor=False)
     st.code(export.training_script(run, data_of(run)), language="python")

@@ -121,7 +121,7 @@ class Link:
         self._forms: list[Form[Any]] = []
         self._notices = st.container()
         if self._arrived:
-            st.session_state.complaints = []
+            st.session_state.complaints, st.session_state.pressed = [], set()
             st.session_state.experiment = self._given.get("experiment")
         if experiment := EXPERIMENTS.get(st.session_state.experiment):
             self._notices.info(
@@ -148,6 +148,7 @@ class Link:
         if unknown := sorted(self._given.keys() - known):
             names = ", ".join(name[:30] for name in unknown[:5])
             st.session_state.complaints.append(f"Left out, as no setting of this page: {names}.")
+        st.session_state.link_read = True
         if complaints := st.session_state.complaints:
             listed = "".join(f"\n- {plain(complaint)}" for complaint in complaints)
             self._notices.warning(f"Not all of this link could be used.{listed}")

@@ -65,8 +65,10 @@ def visitor() -> str:
 
 def open_page(file: str, title: str, introduction: str) -> None:
     st.set_page_config(title if file == HOME else f"{title} · MLP Playground", "🧠", layout="wide")
-    st.session_state.arrived = st.session_state.get("page") != file
-    st.session_state.page = file
+    # An arrival lasts until `Link.write`, since a new run can cut this one short at any point.
+    if st.session_state.get("page") != file:
+        st.session_state.update(page=file, link_read=False)
+    st.session_state.arrived = not st.session_state.link_read
     with st.container(horizontal=True, gap="xxsmall", vertical_alignment="center"):
         for page, (name, icon) in PAGES.items():
             st.page_link(page, label=name, icon=icon)

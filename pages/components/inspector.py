@@ -46,7 +46,14 @@ def weights_view(run: Run | None) -> None:
     ]
 
     layers = layer_names(run)
-    name = st.segmented_control("Layer", layers, default=layers[0], required=True, wrap=True)
+    name = st.segmented_control(
+        "Layer",
+        layers,
+        default=layers[0],
+        required=True,
+        wrap=True,
+        help="Whose weights and outputs to count.",
+    )
     layer = layers.index(name)
     colour = ramp_colour(layer, len(layers))
     left, right = st.columns(2)
@@ -67,7 +74,11 @@ def weights_view(run: Run | None) -> None:
     st.subheader("Parameters", anchor=False)
     st.dataframe([_statistics(*item) for item in parameters.items()], key="parameters")
     if chosen := st.selectbox(
-        "Show the values of", names, index=None, placeholder="Pick a parameter"
+        "Show the values of",
+        names,
+        index=None,
+        placeholder="Pick a parameter",
+        help="A kernel has a row for each input and a column for each unit.",
     ):
         values = np.atleast_2d(parameters[chosen]).reshape(-1, parameters[chosen].shape[-1])
         pages = -(-len(values) // PAGE_ROWS)

@@ -20,7 +20,6 @@ class Line:
     points: Sequence[tuple[float, float | None]]
     colour: str
     faint: bool = False  # an earlier run
-    dashed: bool = False
 
 
 def live_chart(
@@ -64,6 +63,6 @@ def _trace(line: Line) -> dict[str, Any]:
         "y": [float(f"{y:.5g}") for _, y in points],
         "mode": "lines+markers" if len(points) < 25 and not line.faint else "lines",
         "opacity": 0.3 if line.faint else 1,
-        "line": {"color": line.colour, "width": 2, "dash": "dot" if line.dashed else "solid"},
+        "line": {"color": line.colour, "width": 2},
         "marker": {"size": 5},
     }

@@ -46,8 +46,11 @@ def monitor(
             _progress(run)
             _metrics(run, classify, metrics)
         with st.container():
-            if run and source.kind == "table" and run.source != source:
-                st.info("This run used another file or other columns. Press Train for those above.")
+            if run and run.source != source:
+                other = (
+                    "another file or other columns" if source.kind == "table" else "other points"
+                )
+                st.info(f"This run used {other}. Press Train for those that you have chosen now.")
             if run and run.status is Status.FINISHED and run.score and not run.score.epoch:
                 st.info(
                     "No epoch clearly beat the start on validation rows, so the start was kept."
@@ -84,21 +87,21 @@ def _heading(run: Run | None, default: Recipe) -> None:
         title = f"{plain(run.name)} · {plain(run.source.title)}" if run else "No run yet"
         st.markdown(f"**{title}**", width="stretch")
         with st.container(horizontal=True, gap="xxsmall", width="content"):
-            for place, (label, icon, action, enabled) in enumerate(buttons):
+            for label, icon, action, enabled in buttons:
                 st.button(
                     label,
                     icon=f":material/{icon}:",
                     size="small",
                     disabled=not enabled,
-                    key=f"steer.{place}",
+                    key=f"steer.{label}",
                     on_click=_steer,
                     args=(action, run),
                 )
-    st.caption(
-        plain(controls.summary(run.recipe, default))
-        if run
-        else "Press Train. The settings of the run will stand here, whatever you change afterwards."
-    )
+    if run:
+        parts = controls.summary(run.recipe, default), controls.data_summary(run.source)
+        st.caption(plain(" · ".join(filter(None, parts))))
+    else:
+        st.caption("Press Train. The run's settings will stand here, whatever you change later.")
 
 
 def _steer(action: Callable[[Run], None], run: Run) -> None:
@@ -172,6 +175,8 @@ def _diagnosis(run: Run, train: Callable[[Source, Recipe], None]) -> None:
         if change and st.button(f"Fix it: {change}", icon=":material/build:", key="fix", wrap=True):
             train(run.source, run.recipe.but(**finding.fix))
             st.rerun()
-        show_evidence = st.toggle("Show the evidence", key="evidence")
+        show_evidence = st.toggle(
+            "Show the evidence", key="evidence", help="The curve that this finding rests on."
+        )
     if show_evidence:
         evidence_chart(run, finding.chart)

@@ -57,17 +57,10 @@ def trainer(
         allowed, classify = False, False
         with button:
             with refusals_shown():
-                classify = bool(lab().shelf.dataset(visitor(), source, form.value).classes)
-                lab().prepare(visitor(), source, form.value)
+                classify = bool(lab().prepare(visitor(), source, form.value).shape.classes)
                 allowed = True
-            st.button(
-                "Train",
-                type="primary",
-                width="stretch",
-                key="train",
-                disabled=not allowed,
-                on_click=lambda: train(source, form.value),
-            )
+            if controls.go_button("Train", "train", disabled=not allowed):
+                train(source, form.value)
     with right, refusals_shown(), st.container(key="monitor", gap=None):
         component("reveal")(key="reveal", data=st.session_state.pop("just_started", ""))
         with st.container():

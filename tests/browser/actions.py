@@ -16,6 +16,8 @@ def train(page, number=1, until="Finished at"):
     button(page, "Train").click()
     sees(page, f"Run {number} ·")
     sees(page, until)
+    if until == "Finished at":
+        settled(page)  # the metrics arrive after the progress
 
 
 def open_tab(page, name):

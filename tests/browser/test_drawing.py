@@ -75,7 +75,7 @@ def test_uploads_and_corrections(visit):
 
 
 def test_a_run_still_training_answers_beside_the_shipped_network(visit):
-    page = visit("mnist_trainer?epochs=60")
+    page = visit("mnist_trainer?epochs=500")
     train(page, until="left")
     go_to(page, "Draw")
     choose(page, "Compare with", "Run 1")

@@ -65,8 +65,8 @@ def test_comparing_renaming_and_deleting(visit):
 
 
 def test_a_sweep_fills_in_stops_and_opens_a_cell(visit):
-    page = visit("compare_runs?view=sweeps")
-    button(page, "Run the sweep: 25 runs").click()
+    page = visit("compare_runs?view=sweeps&repeats=4")
+    button(page, "Run the sweep: 100 runs").click()
     sees(page, "Open as a full run")
     button(page, "Stop").click()
     expect(button(page, "Resume")).to_be_visible()
@@ -74,6 +74,7 @@ def test_a_sweep_fills_in_stops_and_opens_a_cell(visit):
     sees(page, "Finished at epoch 1")
 
     go_to(page, "Compare")
+    sees(page, "Your sweeps")
     choose(page, "Preset", "Race the optimisers")
     button(page, "Run the sweep: 4 runs").click()
     sees(page, "4 of 4 runs done")

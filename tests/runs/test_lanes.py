@@ -4,7 +4,7 @@ from core.runs.lanes import MOST_COMPILATIONS, SPARE_COMPILATIONS, Lane, lane_fo
 
 
 def lane(compiled, idle=True):
-    return Lane(worker=None, idle=idle, warm=True, compiled=set(compiled))
+    return Lane(worker=None, waiting=idle, warm=True, compiled=set(compiled))
 
 
 def test_a_job_goes_where_it_is_compiled_and_a_new_one_where_there_is_room():
@@ -18,6 +18,12 @@ def test_a_structure_is_compiled_twice_only_to_even_out_the_load():
     assert lane_for("a", lanes, Counter("abcde"), large=False) is None
     assert lane_for("a", lanes, Counter("abcd"), large=False) is lanes[1]
     assert lane_for("a", lanes, Counter("abcd"), large=True) is None
+
+
+def test_a_job_does_not_wait_behind_an_errand():
+    lanes = [lane("a"), lane("")]
+    lanes[0].errands = 1
+    assert lane_for("a", lanes, Counter("a"), large=False) is lanes[1]
 
 
 def test_a_worker_is_kept_for_longer_while_its_compilations_are_in_use():

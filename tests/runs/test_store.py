@@ -83,7 +83,7 @@ def test_nobody_reaches_anothers_runs_or_tables(lab, visitor, train):
 
 def test_rename_pin_and_expiry(finished, path):
     store = Store(path)
-    library, pinned = Library(store, 100), replace(finished, id="pinned")
+    library, pinned = Library(store, Shelf(store), 100), replace(finished, id="pinned")
     library.add(replace(finished))
     library.add(pinned)
     library.label("owner", "pinned", name="  Keep   me ", pinned=True)
@@ -95,7 +95,8 @@ def test_rename_pin_and_expiry(finished, path):
 
 
 def test_a_full_quota_refuses_and_drops_nothing(finished, path, monkeypatch):
-    library = Library(Store(path), 1)
+    store = Store(path)
+    library = Library(store, Shelf(store), 1)
     library.add(replace(finished))
     with pytest.raises(Refusal, match="space for runs is full"):
         library.check_room("other", 1, 2**20)
@@ -114,13 +115,26 @@ def test_a_full_quota_refuses_and_drops_nothing(finished, path, monkeypatch):
 )
 def test_a_run_outlasts_a_full_or_read_only_disk(finished, path, fault, repair, words):
     store = Store(path)
-    library = Library(store, 100)
+    library = Library(store, Shelf(store), 100)
     store._db.execute(f"PRAGMA {fault}")
     library.add(replace(finished))
     assert words in library.runs("owner")[0].unsaved
     store._db.execute(f"PRAGMA {repair}")
     library.save_again()
     assert_same_weights(Store(path).load("owner", finished.id).checkpoint, finished.checkpoint)
+
+
+def test_a_table_that_the_disk_refused_is_saved_with_its_run(lab, visitor, train, monkeypatch):
+    def full(*_):
+        raise StoreError("The server's disk is full.")
+
+    with monkeypatch.context() as broken:
+        broken.setattr(lab.store, "save_table", full)
+        run = train(offer(lab, visitor, shop(), "price"), table_recipe(300))
+        assert "full" in run.unsaved
+    lab.library.save_again()
+    assert not run.unsaved
+    assert len(Shelf(lab.store).problem(visitor, run.source).rows) == 300
 
 
 @pytest.mark.parametrize("damage", ["garbage", "scrambled", "newer"])

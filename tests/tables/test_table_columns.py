@@ -171,3 +171,5 @@ def test_new_rows_that_cannot_be_read_are_refused(trained):
 def test_downloads_hold_no_formulas():
     frame = pd.DataFrame({"=a": ["=1+1", "-2.5", "@é", None], "b": [-1.5, 2, NAN, 4]})
     assert to_csv(frame).decode() == "\ufeff'=a,b\r\n'=1+1,-1.5\r\n-2.5,2.0\r\n'@é,\r\n,4.0\r\n"
+    lines = to_csv(pd.DataFrame({"a": ["-E1", "-1e3", "x;=1;@y", "x;y"]})).decode().split()
+    assert lines[1:] == ["'-E1", "-1e3", "x;'=1;'@y", "x;y"]

@@ -3,7 +3,8 @@
 import pandas as pd
 
 FORMULA = r"\s*[=+@-]|[\t\r]"
-NUMBER = r"[-+]?[\d.,]*(?:[eE][-+]?\d+)?%?"
+NUMBER = r"-|[-+]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?%?"
+LATER_FORMULA = r'([;\t])([\s"]*[=@+-])'  # Excel may split at semicolons
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
@@ -17,5 +18,5 @@ def _as_text(column: pd.Series) -> pd.Series:
     """Put an apostrophe before text that a spreadsheet would take for a formula."""
     if column.dtype.kind != "O":
         return column
-    text = column.astype("str")
+    text = column.astype("str").str.replace(LATER_FORMULA, r"\1'\2", regex=True)
     return text.mask(text.str.match(FORMULA) & ~text.str.fullmatch(NUMBER), "'" + text)

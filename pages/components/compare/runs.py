@@ -1,16 +1,17 @@
 """The visitor's runs: a table, their curves, what differs, and what can be done with each."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from urllib.parse import unquote
 
 import streamlit as st
 
+from core.errors import Refusal
 from core.recipe import Recipe
 from core.runs import library, store
 from core.runs.run import Run, Status
 from core.settings import Choice, Settings, setting
-from pages.components import frame, navigation, text, uploads
+from pages.components import controls, frame, navigation, text, uploads
 from pages.components.compare.overlay import Entry, overlay
 from pages.components.forms import Form, Link
 from pages.components.frame import lab, refusals_shown, visitor
@@ -148,10 +149,11 @@ def _entries(runs: list[Run]) -> list[Entry]:
 def _data(run: Run) -> str:
     """A run's data, in enough detail to tell it from another's."""
     if run.source.kind == "table":
-        return f"{run.source.title}, from " + ", ".join(
-            lab().shelf.problem(run.visitor, run.source).features
-        )
-    return unquote(run.source.detail).replace("&", ", ") or run.source.title
+        with suppress(Refusal):
+            features = lab().shelf.problem(run.visitor, run.source).features
+            return f"{run.source.title}, from {', '.join(features)}"
+        return run.source.title
+    return controls.data_summary(run.source) or run.source.title
 
 
 def _differences(entries: list[Entry]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from core.errors import Refusal
+from core.presets import DIGITS, HOUSING
 from core.recipe import Recipe
 from core.runs import run as runs
 from core.runs.sweeps import SWEEPS, Sweep, read_values, start_sweep
@@ -105,10 +106,6 @@ def sweep_form(link: Link) -> None:
             form.set(Choices.of(preset))
             base.set(preset.base)
 
-    def start(sweep: Sweep) -> None:
-        with refusals_shown(as_toast=True):
-            st.session_state.sweep = start_sweep(lab(), visitor(), sweep)
-
     matching = [
         name for name, s in SWEEPS.items() if (Choices.of(s), s.base) == (chosen, base.value)
     ]
@@ -127,11 +124,15 @@ def sweep_form(link: Link) -> None:
             form.widget("data")
             hidden = (*controls.NOT_OFFERED[chosen.data], chosen.across, chosen.down)
             base.widgets(*(name for name in base.names if name not in hidden))
-    with button, refusals_shown():
-        unused = {name: getattr(Recipe, name) for name in controls.NOT_OFFERED[chosen.data]}
-        sweep = chosen.sweep(base.value.but(**unused))
-        lab().prepare(visitor(), sweep.source, sweep.recipes(sweep.cells()[0])[0])
-        label = f"Run the sweep: {len(sweep.cells()) * sweep.repeats} runs"
-        st.button(
-            label, type="primary", width="stretch", on_click=start, args=(sweep,), key="run_sweep"
-        )
+    with button:
+        sweep = None
+        with refusals_shown():
+            usual = {"mnist": DIGITS, "housing": HOUSING}[chosen.data]["Default"]
+            unused = {name: getattr(usual, name) for name in controls.NOT_OFFERED[chosen.data]}
+            wanted = chosen.sweep(base.value.but(**unused))
+            lab().prepare(visitor(), wanted.source, wanted.recipes(wanted.cells()[0])[0])
+            sweep = wanted
+        size = f": {len(sweep.cells()) * sweep.repeats} runs" if sweep else ""
+        if controls.go_button(f"Run the sweep{size}", "run_sweep", disabled=not sweep) and sweep:
+            with refusals_shown(as_toast=True):
+                st.session_state.sweep = start_sweep(lab(), visitor(), sweep)

@@ -13,6 +13,7 @@ from pages.components.monitor import tick_seconds
 from pages.components.palette import NEUTRAL, SERIES
 
 Results = dict[Cell, list[Run]]
+PENDING, BROKEN = -1, -2  # merits of cells without a result; those with one go from 0 to 1
 
 
 def sweep_results() -> None:
@@ -116,13 +117,12 @@ def _heat_map(id: str, sweep: Sweep, results: Results, example: Run) -> None:
     cells = []
     for cell, cell_runs in results.items():
         place = [values.index(v) for values, v in zip(sweep.axes.values(), cell, strict=True)]
-        share = (means.get(cell, low) - low) / (high - low or 1)
-        merit = (
-            (share if example.classify else 1 - share)
-            if cell in means
-            else -1 - bool(_result(cell_runs))
-        )
-        cells.append([*place, merit, _result(cell_runs) or "…"])
+        label = _result(cell_runs)
+        merit: float = BROKEN if label else PENDING
+        if cell in means:
+            share = (means[cell] - low) / (high - low or 1)
+            merit = share if example.classify else 1 - share
+        cells.append([*place, merit, label or "…"])
 
     def pick() -> None:
         for selected in st.session_state[f"heat.{id}"].selection.selected:
@@ -145,7 +145,10 @@ def _heat_map(id: str, sweep: Sweep, results: Results, example: Run) -> None:
         visualMap={
             "show": False,
             "dimension": 2,
-            "pieces": [{"value": -2, "color": "#F2BC6B"}, {"value": -1, "color": "#C9CCD1"}]
+            "pieces": [
+                {"value": BROKEN, "color": "#F2BC6B"},
+                {"value": PENDING, "color": "#C9CCD1"},
+            ]
             + [
                 {"gte": n / 5, "lte": (n + 1) / 5, "color": shade} for n, shade in enumerate(shades)
             ],

@@ -46,7 +46,12 @@ def _map(run: Run, network: Network, form: Form[District]) -> None:
     prediction = 100 * data.in_units(test_answers(network, data))
     layers = {"Price": price, "Prediction": prediction, "Error": prediction - price}
     shown = st.segmented_control(
-        "Colour by", layers, default="Price", required=True, key="map.layer"
+        "Colour by",
+        layers,
+        default="Price",
+        required=True,
+        key="map.layer",
+        help="The actual price, the network's answer, or its miss.",
     )
     low, high, colours = (
         (-100, 100, [NEGATIVE, "#BBB", POSITIVE]) if shown == "Error" else (0, 500, RAMP)

@@ -105,7 +105,7 @@ def _likely_target(columns: tuple[tables.Column, ...], usable: list[str]) -> str
     """A first guess: the last column named like an outcome, or else the last of all."""
     numbers = [column.name for column in columns if column.kind == "number"]
     named = [name for name in usable if OUTCOME.search(name)]
-    return (named or (usable if len(numbers) >= len(columns) - 1 else numbers) or usable)[-1]
+    return (named or (usable if len(numbers) >= len(usable) - 1 else numbers) or usable)[-1]
 
 
 def _column_editor(upload: Uploaded) -> None:
@@ -151,7 +151,8 @@ def _column_editor(upload: Uploaded) -> None:
     for column in columns:
         if column.question and (upload.uses(column) or column.name == upload.target):
             options = [label for label, (kind, _) in tables.READINGS.items() if kind == column.kind]
-            if answer := st.radio(plain(column.question), options, index=None, horizontal=True):
+            question = plain(f"In “{column.name}”: {column.question}")
+            if answer := st.radio(question, options, index=None, horizontal=True):
                 correct({column.name: answer})
                 st.rerun()
 

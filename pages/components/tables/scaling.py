@@ -64,7 +64,9 @@ def scaling_view(source: Source, recipe: Recipe, _: Run | None) -> None:
                 height=80 + 22 * len(names),
             )
     st.caption("A box holds the middle half of the training rows, and its whiskers 98% of them.")
-    chosen = st.selectbox("Look at one feature", features)
+    chosen = st.selectbox(
+        "Look at one feature", features, help="Its values before and after scaling."
+    )
     for column, values, (title, colour) in zip(st.columns(2), features[chosen], sides, strict=True):
         with column:
             charts.histogram(values, f"{title} scaling", "Training rows", colour)
