@@ -26,9 +26,9 @@ def regression_errors(data: Dataset, predicted: np.ndarray) -> Errors:
     )
 
 
-def least_squares(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
-    """The kernel and bias of linear regression on the training rows, by the normal equations."""
-    x, y = data.x[: data.train_rows], data.y[: data.train_rows]
+def least_squares(data: Dataset, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The kernel and bias of linear regression on the first `rows`, by the normal equations."""
+    x, y = data.x[:rows], data.y[:rows]
     x_mean, y_mean = x.mean(axis=0, dtype=np.float64), y.mean(dtype=np.float64)
     gram, moment = np.zeros((x.shape[1],) * 2), np.zeros(x.shape[1])
     for start in range(0, len(x), 10_000):  # in blocks, to need no float64 copy of the table
@@ -41,7 +41,7 @@ def least_squares(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
 
 
 def linear_errors(data: Dataset) -> Errors:
-    kernel, bias = least_squares(data)
+    kernel, bias = least_squares(data, data.train_rows)
     return regression_errors(data, (data.x_test @ kernel + bias)[:, 0])
 
 

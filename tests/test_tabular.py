@@ -94,6 +94,16 @@ def test_early_stopping_and_the_shortcut_ignore_test_rows(lab, visitor, train):
     np.testing.assert_array_equal(other.checkpoint.result[0], one.checkpoint.result[0])
 
 
+def test_the_shortcut_is_judged_on_rows_that_it_has_not_seen(lab, visitor, train):
+    run = train(offer(lab, visitor, shop(), "price"), table_recipe(300).but(epochs=1))
+    data = lab.shelf.dataset(visitor, run.source, run.recipe)
+    x, y = data.x.astype(float), data.in_units(data.y)
+    misses = LinearRegression().fit(x[:192], y[:192]).predict(x[192:240]) - y[192:240]
+    start = run.history.scores[0]
+    assert start.validation_metric == pytest.approx(np.sqrt(np.mean(misses**2)), rel=1e-3)
+    assert start.test_metric == pytest.approx(linear_errors(data).rmse, rel=1e-3)
+
+
 @pytest.mark.parametrize(("curved", "share"), [(False, 1.0001), (True, 0.5)])
 @pytest.mark.parametrize("seed", range(3))
 def test_defaults_match_or_beat_linear_regression(lab, visitor, train, curved, share, seed):

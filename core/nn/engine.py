@@ -49,7 +49,7 @@ class _Slice:
     def __init__(self, plan: Plan, data: Dataset, checkpoint: Checkpoint | None) -> None:
         self.plan, self.data, self.recipe = plan, data, plan.recipe
         self.net = compiled_for(*plan.structure)
-        start = checkpoint or Checkpoint(first_weights(self.net.model, self.recipe, data))
+        start = checkpoint or Checkpoint(self.first_weights(len(plan.split.train)))
         self.net.load(start.weights, start.slots)
         self.origin = start.origin or self.net.samples()
         self.step, self.tally, self.exploded = start.step, np.array(start.tally), start.exploded
@@ -63,7 +63,7 @@ class _Slice:
         if self.first:
             self.take_snapshot()
             if self.recipe.early_stopping:
-                self.keep(self.measure())
+                self.keep_start()
 
     @property
     def epoch(self) -> float:
@@ -72,6 +72,24 @@ class _Slice:
     @property
     def seconds(self) -> float:
         return self.earlier_seconds + time.perf_counter() - self.started
+
+    def first_weights(self, rows: int) -> list[np.ndarray]:
+        return first_weights(self.net.model, self.recipe, self.data, rows)
+
+    def keep_start(self) -> None:
+        """Make the start the best so far.
+
+        A shortcut's line is judged on validation rows that it has not seen. The copy that is kept
+        is then fitted to those too, so that keeping the start is exactly linear regression.
+        """
+        model, score = self.net.model, self.measure()
+        start = model.get_weights()
+        if self.recipe.shortcut:
+            model.set_weights(self.first_weights(self.data.train_rows))
+            loss, metric = self.means(self.sums(self.plan.split.test))
+            score = score._replace(test_loss=loss, test_metric=metric)
+        self.keep(score)
+        model.set_weights(start)
 
     def train(self, until: int) -> None:
         """Train to the end of the current stretch, or to `until` if that comes first."""

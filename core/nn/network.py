@@ -108,8 +108,8 @@ def draw_weights(init: str, stddev: float, shape: tuple[int, ...], seed: int) ->
     return np.array(getattr(keras.initializers, INITS[init].keras_class)(**options)(shape))
 
 
-def first_weights(model: keras.Model, recipe: Recipe, data: Dataset) -> list[np.ndarray]:
-    """Starting values for `model.weights`."""
+def first_weights(model: keras.Model, recipe: Recipe, data: Dataset, rows: int) -> list[np.ndarray]:
+    """Starting values for `model.weights`. A shortcut's line is fitted to the first `rows`."""
     values = {}
     for number, weight in enumerate(model.weights):
         random = weight.name == "kernel" or recipe.random_biases
@@ -120,7 +120,7 @@ def first_weights(model: keras.Model, recipe: Recipe, data: Dataset) -> list[np.
             seed=recipe.seed * 100 + number,
         )
     if "shortcut/kernel" in values:
-        values["shortcut/kernel"], values["shortcut/bias"] = least_squares(data)
+        values["shortcut/kernel"], values["shortcut/bias"] = least_squares(data, rows)
         values["output/kernel"] *= 0  # so that the network starts as the line and nothing else
         values["output/bias"] *= 0
     return list(values.values())

@@ -28,9 +28,9 @@ def go_to(page, name):
     page.get_by_test_id("stPageLink").get_by_text(name, exact=True).click()
 
 
-def card(page, number):
-    """A run's card under Compare. Cards arrive one by one, so their places mean nothing."""
-    return page.locator(f".st-key-card-{number}")
+def press_on_card(page, number, name):
+    """Cards under Compare arrive one by one, so a run's is found by its number, not its place."""
+    page.locator(f".st-key-card-{number}").locator(button(page, name)).click()
 
 
 def choose(page, label, option):

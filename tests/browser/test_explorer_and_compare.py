@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from benchmarks.harness import button, metric, slider
-from tests.browser.actions import card, choose, go_to, sees, settled, train
+from tests.browser.actions import choose, go_to, press_on_card, sees, settled, train
 
 
 def test_the_four_lessons(visit):
@@ -56,7 +56,7 @@ def test_comparing_renaming_and_deleting(visit):
     page.get_by_label("Name of run 2").fill("<b>Mine</b>")
     page.keyboard.press("Enter")
     expect(page.locator(".legendtext").first).to_have_text("<b>Mine</b>")
-    button(card(page, 2), "Draw").click()
+    press_on_card(page, 2, "Draw")
     sees(page, "Second opinion")
     go_to(page, "Compare")
     button(page, "Delete all my data").click()

@@ -59,13 +59,19 @@ def test_your_own_table_from_upload_to_predictions(visit):
     sees(page, "Confusion matrix")
 
 
-def test_an_ambiguous_column_is_asked_about(visit):
+def test_each_ambiguous_column_is_asked_about(visit):
     page = visit("housing_regressor?data=table")
-    upload(
-        page,
-        "a.tsv",
-        b"size\tprice\n" + "".join(f"{n % 7}\t{n % 9 + 1},{n + 101}\n" for n in range(60)).encode(),
-    )
-    sees(page, "can be read in two ways")
-    page.get_by_test_id("stRadio").get_by_text("Number (1,234.5)").click()
+    rows = "".join(f"{n % 7 + 1},{n + 201}\t{n % 9 + 1},{n + 101}\n" for n in range(60))
+    upload(page, "a.tsv", f"size\tprice\n{rows}".encode())
+    for name in ["size", "price"]:
+        sees(page, f"“{name}” can be read in two ways")
+        question = page.get_by_test_id("stRadio").filter(has_text=f"In “{name}”")
+        question.get_by_text("Number (1,234.5)").click()
     sees(page, "Regression from 1 feature")
+
+
+def test_an_identifier_does_not_change_the_likely_target(visit):
+    page = visit("housing_regressor?data=table")
+    rows = "".join(f"{n + 1},{n * 37 % 11}.5,{'ab'[n % 2]}x\n" for n in range(60))
+    upload(page, "flowers.csv", f"Id,petal,species\n{rows}".encode())
+    sees(page, "Classification into 2 classes")

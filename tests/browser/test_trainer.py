@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.harness import Server, button, metric, slider
-from tests.browser.actions import card, choose, go_to, open_tab, sees, settled, train
+from tests.browser.actions import choose, go_to, open_tab, press_on_card, sees, settled, train
 from tests.helpers import eventually
 
 HIGH = re.compile(r"^98\.\d%$")
@@ -110,6 +110,17 @@ def test_a_shared_link_reproduces_the_run_and_visitors_are_kept_apart(visit):
     sees(stranger, "You have no runs yet")
 
 
+def test_train_takes_what_was_just_typed_and_the_run_keeps_its_own_link(visit):
+    page = visit("mnist_trainer?epochs=1")
+    page.get_by_text("More settings").click()
+    page.get_by_role("textbox", name="Hidden layers").fill("24")
+    train(page)
+    slider(page, "Epochs").press("ArrowRight")
+    expect(page).to_have_url(re.compile("epochs=2"))
+    open_tab(page, "Download")
+    expect(page.get_by_test_id("stCode").first).to_contain_text("mnist_trainer?hidden=24&epochs=1")
+
+
 def test_wrong_values_in_a_link_are_named_and_reset(visit):
     page = visit("mnist_trainer?epochs=99999&hidden=![x](//example.invalid/x)&seed=7&colour=red")
     for named in ["99999", "![x](", "colour"]:
@@ -140,7 +151,7 @@ def test_a_deep_link_first_then_a_kill_and_a_restart(visit, tmp_path):
         button(page, "Resume").click()
         sees(page, "Training: epoch")
         go_to(page, "Compare")
-        button(card(page, 1), "Open in trainer").click()
+        press_on_card(page, 1, "Open in trainer")
         sees(page, "Run 1 ·")
         expect(metric(page, "Test accuracy")).to_have_text(result)
         workers = server.processes()[1:]
