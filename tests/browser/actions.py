@@ -1,6 +1,9 @@
-from playwright.sync_api import expect
+from contextlib import suppress
+
+from playwright.sync_api import TimeoutError, expect
 
 from benchmarks.harness import button
+from tests.helpers import eventually
 
 
 def sees(page, text):
@@ -34,11 +37,20 @@ def press_on_card(page, number, name):
 
 
 def choose(page, label, option):
+    """Any scroll closes the list, also one caused by content arriving above it. So try again."""
     box = page.get_by_role("combobox", name=label)
-    box.click()
-    settled(page)  # the click may scroll, which closes the list; typing opens it again
-    box.fill(option)
-    page.get_by_role("option", name=option, exact=True).click()
+
+    def picked():
+        box.click()
+        settled(page)
+        box.fill(option)
+        with suppress(TimeoutError):
+            page.get_by_role("option", name=option, exact=True).click(timeout=5000)
+            return True
+        box.press("Escape")
+        return False
+
+    eventually(picked, 90)
 
 
 def upload(page, name, content, index=0):
