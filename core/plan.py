@@ -25,10 +25,10 @@ MAX_BINS = 16_384  # of all features together
 # A stretch is the steps between two points of the loss curve, done in one compiled call.
 STRETCH_STEPS = 100
 FIRST_STRETCH_STEPS = 10  # so that a curve starts at once, even for the last of a crowd
-STRETCH_OPERATIONS = 15e9
+STRETCH_OPERATIONS = 40e9
 STRETCH_CELLS = 8_000_000
 SCORING_CELLS = 1_000_000  # in the widest layer, while a block of rows is scored
-SNAPSHOTS = 20  # in a round, and a few more at the very start
+SNAPSHOTS = 12  # in a round, and a few more at the start: each costs two steps of 256 rows
 UPDATE_OPERATIONS = 100  # updating one parameter takes about as long as this many multiplications
 WARM_UP = 0.1  # the share of a round in which the learning rate rises
 

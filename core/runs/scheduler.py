@@ -22,7 +22,7 @@ from core.runs.workers import Worker
 log = logging.getLogger(__name__)
 
 SLICE_SECONDS = 0.25
-SLICE_SECONDS_PER_BYTE = 1.5e-8  # a large checkpoint takes long to send, so its slices are longer
+SLICE_SECONDS_PER_BYTE = 3e-8  # a large checkpoint takes long to send, so its slices are longer
 LARGE_PARAMETERS = 2_000_000  # such a network waits for its own worker, so only one has to hold it
 SAVE_SECONDS = 10.0
 
