@@ -12,7 +12,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from core.baselines import classification_baselines, linear_errors, regression_baselines
 from core.data.housing import FEATURES, housing
 from core.data.predictions import predict_rows
-from core.data.tables import read_sheet, to_csv, understand
+from core.data.tables import read_sheet, understand
 from core.data.tabular import Problem, prepare_problem
 from core.districts import District
 from core.errors import Refusal
@@ -131,11 +131,12 @@ def test_a_category_is_classified_and_new_rows_are_answered(lab, visitor, train,
     predicted = answer(b"sold;TOWN;age;area\n2021-01-05;Nowhere;?;25,5\n2021-02-01;Aa;5;195\n")
     assert list(predicted.rows["predicted price"]) == [labels[0], labels[-1]]
     assert any("unfamiliar" in note for note in predicted.notes)
-    assert (
-        not pd.read_csv(io.BytesIO(to_csv(predicted.rows)))["predicted price"]
-        .str.startswith("=")
-        .any()
-    )
+    download = pd.read_csv(io.BytesIO(predicted.csv()), sep=";", decimal=",")
+    assert not download["predicted price"].str.startswith("=").any()
+    assert list(download.area) == [25.5, 195]
+    assert list(download.probability) == list(predicted.rows.probability)
+    assert not any("far from" in note for note in predicted.notes)
+    assert "far from" in answer(b"sold,town,age,area\n2021-01-05,Aa,4,8500\n").notes[0]
     with pytest.raises(Refusal, match="area"):
         answer(b"sold,town,age\n2021-01-05,Aa,4\n")
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from core.data.inputs import prepare
-from core.data.tables import Column, Sheet, read_like
-from core.data.tabular import Prepared
+from core.data.tables import POINT, Column, Sheet, number_styles, read_like, to_csv
+from core.data.tabular import Input, Prepared
 
 BLOCK_ROWS = 20_000
 
@@ -16,6 +16,13 @@ BLOCK_ROWS = 20_000
 class Predicted(NamedTuple):
     rows: pd.DataFrame  # the file's own cells, then the answers
     notes: list[str]
+    sheet: Sheet
+
+    def csv(self) -> bytes:
+        """With semicolons and decimal commas if the file had them, to open where it was made."""
+        if self.sheet.separator != ";":
+            return to_csv(self.rows)
+        return to_csv(self.rows, ";", "." if POINT in number_styles(self.sheet) else ",")
 
 
 def predict_rows(
@@ -43,12 +50,22 @@ def predict_rows(
             name += " (new)"
         rows[name] = values
 
-    notes = list(sheet.notes)
-    for column in features:
-        cells = table[column.name]
-        if empty := int(cells.isna().sum()):
-            notes.append(f"“{column.name}” is empty or unreadable in {empty:,} of the rows.")
-        known = [spec.get("category") for spec in prepared.inputs if spec["column"] == column.name]
-        if column.kind == "category" and (new := int((cells.notna() & ~cells.isin(known)).sum())):
-            notes.append(f"“{column.name}” has an unfamiliar category in {new:,} of the rows.")
-    return Predicted(rows, notes)
+    doubts = [note for c in features for note in _doubts(c, table[c.name], prepared.inputs)]
+    return Predicted(rows, [*sheet.notes, *doubts], sheet)
+
+
+def _doubts(column: Column, cells: pd.Series, inputs: list[Input]) -> list[str]:
+    """What in a column of new rows makes their answers less sure."""
+    found = {"is empty or unreadable": cells.isna()}
+    if column.kind == "category":
+        known = [spec.get("category") for spec in inputs if spec["column"] == column.name]
+        found["has an unfamiliar category"] = cells.notna() & ~cells.isin(known)
+    elif column.kind == "number":
+        span = column.largest - column.smallest
+        near = cells.abs().between(column.smallest - span, column.largest + span)
+        found["is far from any value seen in training"] = cells.notna() & ~near
+    return [
+        f"“{column.name}” {doubt} in {rows.sum():,} of the rows."
+        for doubt, rows in found.items()
+        if rows.any()
+    ]

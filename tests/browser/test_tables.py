@@ -59,6 +59,13 @@ def test_your_own_table_from_upload_to_predictions(visit):
     sees(page, "Confusion matrix")
 
 
+def test_a_target_of_zeros_and_ones_is_classified(visit):
+    page = visit("housing_regressor?data=table")
+    rows = "".join(f"{n % 17},{n % 17 > 8:d}\n" for n in range(60))
+    upload(page, "a.csv", f"age,survived\n{rows}".encode())
+    sees(page, "Classification into 2 classes")
+
+
 def test_each_ambiguous_column_is_asked_about(visit):
     page = visit("housing_regressor?data=table")
     rows = "".join(f"{n % 7 + 1},{n + 201}\t{n % 9 + 1},{n + 101}\n" for n in range(60))

@@ -33,6 +33,8 @@ def read(cells, separator=";", name="value", beside="7"):
         (["1'234.50", "2’000"], [1234.5, 2000]),
         (["$1,200.50", "-$3", "($4.25)", "USD 5", "$-6"], [1200.5, -3, -4.25, 5, -6]),
         (["12,5 €", "3 EUR"], [12.5, 3]),
+        (["1.071,-", "810,– €", "-5,--", "12,50"], [1071, 810, -5, 12.5]),
+        (["CHF 1'071.-", "CHF 12.50"], [1071, 12.5]),
         (["−2", "3-", "(4)", "+5"], [-2, -3, -4, 5]),
         (["12%", "7.5 %"], [12, 7.5]),
         (["1e3", "2.5E-2", "inf"], [1000, 0.025, NAN]),
@@ -166,6 +168,35 @@ def test_new_rows_that_cannot_be_read_are_refused(trained):
         read_like(sheet(sold=["Yes"]), trained)
     with pytest.raises(TableError, match="percent"):
         read_like(sheet(net_mass=["3"], sold="Yes", share="0.05"), trained)
+
+
+def test_percentages_take_the_scale_of_a_column_trained_without_the_sign():
+    def like(trained, new):
+        columns = understand(sheet(share=trained, other="7")).columns
+        return read_like(sheet(share=new, other="7"), columns).share.tolist()
+
+    assert like(["0.05", "0.4"], ["9%", "35%", "0.2"]) == pytest.approx([0.09, 0.35, 0.2])
+    assert like(["5", "40"], ["9%", "35%"]) == [9, 35]
+    with pytest.raises(TableError, match="had no percent sign"):
+        like(["0.05", "0.4"], ["0.3%"])
+
+
+@pytest.mark.parametrize("labels", [["2A", "3A", "1B", "2B"], ["1B", "2B", "1C", "2C"]])
+def test_flat_numbers_are_not_amperes_or_billions(labels):
+    column, values = read(labels * 10)
+    assert (column.kind, values) == ("category", labels * 10)
+
+
+def test_rows_without_numbers_are_not_taken_for_units_or_notes():
+    rows = ["Ann,unknown,unknown,x", "Bob,30,10.5,m", "Cy,40,11,f", "Di,3,2,f", "Jo Ann de Wit,,,f"]
+    content = "\n".join(["name,age,fare,sex", *rows]).encode()
+    assert len(read_sheet(content, "t.csv").cells) == len(rows)
+
+
+def test_semicolon_downloads_keep_their_numbers_and_hold_no_formulas():
+    frame = pd.DataFrame({"a": ["1071,-", "x,=1", "x;=1"], "b": [1.5, -2.5, NAN]})
+    lines = to_csv(frame, ";", ",").decode().split()
+    assert lines[1:] == ["1071,-;1,5", "x,'=1;-2,5", '"x;\'=1";']
 
 
 def test_downloads_hold_no_formulas():

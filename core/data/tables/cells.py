@@ -11,6 +11,7 @@ MISSING = [
     *["na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "(null)", "(blank)"],
     *["#n/a", "#nv", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"],
 ]
+NO_NUMBER = ["none", "nil", "missing", "unknown", "inf", "-inf", "+inf", "infinity", "-infinity"]
 PADDING = " \t\r\n\0\u00a0\u2009\u200b\u202f\u3000\ufeff"
 
 

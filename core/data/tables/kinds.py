@@ -7,12 +7,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .cells import is_among, spread
+from .cells import NO_NUMBER, is_among, spread
 from .dates import read_dates
 from .numbers import read_numbers
 from .styles import in_style
 
-NO_NUMBER = ["none", "nil", "missing", "unknown", "inf", "-inf", "+inf", "infinity", "-infinity"]
 ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|key|serial|phone)($|[\W_]))|[a-z](Id|ID)$"
     r"|(?i:^(#|no\.?|nr\.?|idx|index|row|row.?(names?|num|number|no)|unnamed: 0)$)"

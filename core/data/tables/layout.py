@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pyarrow as pa
 
-from .cells import MISSING, is_among, matches, without_markers
+from .cells import MISSING, NO_NUMBER, is_among, matches, without_markers
 from .numbers import read_numbers
 from .styles import in_style, proven_style
 
@@ -51,7 +51,7 @@ def find_header(columns: list[pa.Array]) -> tuple[int | None, int]:
     numeric = numeric_below(below)
     units = numeric.any() and not values[below].any() and (grid[below, numeric] != "").mean() >= 0.5
     units = units and (words[below, numeric].any() or not words[below].any())
-    return top, below + int(units)
+    return top, below + int(units and not _is_record(grid[below:], 0, ~numeric))
 
 
 def find_end(columns: list[pa.Array], start: int) -> int:
@@ -70,7 +70,8 @@ def find_end(columns: list[pa.Array], start: int) -> int:
             sparse = filled[row] <= min(2, filled.max() / 2)
             prose = numeric[column] or not filled[row - 1] or re.search(r"[:*`]|( .*){3}", label)
             is_total = SUMMARY.fullmatch(label) and values[row].any()
-            if not (is_new and (is_total or (sparse and prose))):
+            is_note = sparse and prose and not _is_record(grid, row, ~numeric)
+            if not (is_new and (is_total or is_note)):
                 break
         end = row
     return offset + end
@@ -87,6 +88,16 @@ def ends_in_sums(columns: list[pa.Array]) -> bool:
                 return False
             summed |= bool(np.count_nonzero(numbers) > 5)
     return summed
+
+
+def _is_record(grid: np.ndarray, row: int, textual: np.ndarray) -> bool:
+    """Whether a row without numbers is still data: it says "unknown", or shares a category."""
+    words = _values_and_words(grid[[row]])[1][0]
+    shared = (grid == grid[row]).sum(axis=0) > 1
+    instead_of_numbers = {cell.lower() for cell in grid[row, words & ~textual]}
+    if instead_of_numbers:
+        return instead_of_numbers <= set(NO_NUMBER)
+    return bool((shared & words).any())
 
 
 def _grid(columns: list[pa.Array], start: int, size: int) -> np.ndarray:

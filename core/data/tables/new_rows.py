@@ -23,7 +23,7 @@ def read_like(sheet: Sheet, columns: Sequence[Column]) -> pd.DataFrame:
     if absent := [f"“{c.name}”" for c in columns if name_key(c.name) not in alike]:
         noun = "column" if len(absent) == 1 else "columns"
         raise TableError(f"The file lacks the {noun} {', '.join(absent)}, used in training.")
-    in_file = file_styles(read_numbers(spread(cells)).readings for cells in text.values())
+    in_file = number_styles(sheet)
 
     frame = {}
     for column in columns:
@@ -40,15 +40,33 @@ def read_like(sheet: Sheet, columns: Sequence[Column]) -> pd.DataFrame:
     return pd.DataFrame(frame, index=sheet.cells.index, copy=False)
 
 
+def number_styles(sheet: Sheet) -> set[str]:
+    """Every way of writing numbers that some column of the sheet proves."""
+    return file_styles(read_numbers(spread(sheet.text(name))).readings for name in sheet.cells)
+
+
 def _numbers_like(cells: pa.Array, column: Column, in_file: set[str]) -> np.ndarray:
     readings = read_numbers(cells, column.unit).readings
     values = in_style(readings, proven_style(readings) or _likely_style(readings, column, in_file))
-    fractions = (np.abs(values) < 1) & (values != 0)
-    only_fractions = fractions.any() and not (np.abs(values) > 1).any()
-    if column.unit == "%" and only_fractions and not matches(cells, "%").any():
-        raise TableError(  # Excel stores 12% as 0.12
-            f"“{column.name}” was in percent, so “{first(cells, fractions)}” is unclear. "
-            "Write the values with a % sign, in a CSV file."
+    return _percentages_like(cells, values, column)
+
+
+def _percentages_like(cells: pa.Array, values: np.ndarray, column: Column) -> np.ndarray:
+    """Excel stores 12% as 0.12 and writes it into a CSV file as 12%, so the two may meet."""
+    signed, sizes = matches(cells, "%"), np.nan_to_num(np.abs(values))
+    if column.unit == "%" and not signed.any() and sizes.max() <= 1:
+        unclear, advice = (sizes > 0) & (sizes < 1), "Write the values with a % sign, in a CSV file"
+    elif not column.unit and (top := sizes[signed].max(initial=0)):
+        if top > 10 * column.largest:
+            return np.where(signed, values / 100, values)
+        unclear = signed & (column.largest <= 1 or top > 2 * column.largest)
+        advice = "Write the values without it, on the scale used in training"
+    else:
+        return values
+    if unclear.any():
+        was = "was in percent" if column.unit else "had no percent sign"
+        raise TableError(
+            f"“{column.name}” {was}, so “{first(cells, unclear)}” is unclear. {advice}."
         )
     return values
 

@@ -20,6 +20,7 @@ GRAMMAR = (
     r"^[-+]?((\d+|[1-9]\d?\d?([{group}' ]\d\d\d)+|[1-9]\d?({group}\d\d)+{group}\d\d\d)"
     r"({mark}\d*)?|{mark}\d+)([eE][-+]?\d+)?$"
 )
+NO_CENTS = r"(\d[.,])--?(\D|$)"  # 1071,- is 1071,00 and not a negative number
 NOTHING = pa.scalar("", pa.large_string())
 
 
@@ -40,6 +41,7 @@ def read_numbers(cells: pa.Array, unit: str = "") -> Numbers:
     if not "".join(symbols).isascii():
         cells = pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), "[−–]", "-")
         cells = pc.replace_substring(cells, "’", "'")
+    cells = pc.replace_substring_regex(cells, NO_CENTS, r"\100\2")
     before, digits, after = pc.extract_regex(cells, PARTS).flatten()
     shapes = pc.binary_join_element_wise(before, after, pa.scalar("#", before.type))
     shapes = shapes.fill_null("").dictionary_encode()

@@ -43,8 +43,9 @@ def scale_shapes(shapes: list[str], counts: np.ndarray, unit: str) -> tuple[np.n
     thousands = any(shapes[i].endswith(("#k", "#K")) for i in common)
     found = {i: s for i in common if (s := _read_surroundings(shapes[i], thousands))}
     tally = Counter({shapes[i]: counts[i] for i in found})
-    if tally["#B"] < tally["#"] and not (thousands or tally["#M"]):
-        found = {i: s for i, s in found.items() if shapes[i] != "#B"}  # 14B is a house number
+    labelling = tally["#B"] < tally["#"] or tally["#A"] or tally["#C"]  # 14B beside 12, or 14A
+    if labelling and not (thousands or tally["#M"]):
+        found = {i: s for i, s in found.items() if shapes[i] != "#B"}
     units: Counter[str] = Counter()
     for i, shape in found.items():
         units[shape.unit] += counts[i]

@@ -42,6 +42,11 @@ class Uploaded:
     def uses(self, column: tables.Column) -> bool:
         return column.kind != "identifier" and self.ticks.get(column.name, True)
 
+    def correct(self, name: str, reading: str) -> None:
+        self.corrections[name] = reading
+        self.table = tables.understand(self.sheet, self.corrections)
+        self.edits += 1
+
 
 def _take_table(content: bytes, name: str) -> None:
     sheet = tables.read_sheet(content, name)
@@ -71,6 +76,8 @@ def own_table() -> Source | None:
             raise Refusal("No column holds numbers or categories to predict. Correct one above.")
         if upload.target not in usable:
             upload.target = _likely_target(upload.table.columns, usable)
+        if upload.target not in upload.corrections and _is_yes_or_no(upload.table, upload.target):
+            upload.correct(upload.target, "Category")
         key = f"target.{upload.id}"
         st.session_state[key] = upload.target
         st.selectbox(
@@ -79,7 +86,8 @@ def own_table() -> Source | None:
             key=key,
             on_change=lambda: setattr(upload, "target", st.session_state[key]),
             width=400,
-            help="What to predict. Numbers make a regression, and categories a classification.",
+            help="What to predict. Numbers make a regression; categories, or only 0 and 1, make a "
+            "classification. To treat other numbers as classes, read their column as Category.",
         )
         _column_editor(upload)
         for note in upload.table.notes:
@@ -91,8 +99,8 @@ def own_table() -> Source | None:
             if problem.classes
             else "Regression"
         )
-        left_out = f" {problem.left_out:,} rows were left out: they have no target." * bool(
-            problem.left_out
+        left_out = bool(problem.left_out) * (
+            f" {problem.left_out:,} rows were left out: their target is empty, unreadable or NA."
         )
         st.markdown(
             f"**{task}** from {len(problem.features)} features, with {problem.train_rows:,} rows "
@@ -108,13 +116,13 @@ def _likely_target(columns: tuple[tables.Column, ...], usable: list[str]) -> str
     return (named or (usable if len(numbers) >= len(usable) - 1 else numbers) or usable)[-1]
 
 
+def _is_yes_or_no(table: tables.Table, name: str) -> bool:
+    values = table.frame[name].dropna()
+    return values.dtype == float and bool(values.isin([0, 1]).all())
+
+
 def _column_editor(upload: Uploaded) -> None:
     columns, key = upload.table.columns, f"columns.{upload.id}.{upload.edits}"
-
-    def correct(changes: dict[str, str]) -> None:
-        upload.corrections |= changes
-        upload.table = tables.understand(upload.sheet, upload.corrections)
-        upload.edits += 1
 
     def apply_edits() -> None:
         for row, edit in st.session_state[key]["edited_rows"].items():
@@ -122,9 +130,9 @@ def _column_editor(upload: Uploaded) -> None:
             if "Use" in edit:
                 upload.ticks[name] = edit["Use"]
                 if edit["Use"] and columns[row].kind == "identifier":
-                    correct({name: "Category"})
+                    upload.correct(name, "Category")
             if edit.get("Read as") in tables.READINGS:
-                correct({name: edit["Read as"]})
+                upload.correct(name, edit["Read as"])
 
     st.data_editor(
         [
@@ -153,7 +161,7 @@ def _column_editor(upload: Uploaded) -> None:
             options = [label for label, (kind, _) in tables.READINGS.items() if kind == column.kind]
             question = plain(f"In “{column.name}”: {column.question}")
             if answer := st.radio(question, options, index=None, horizontal=True):
-                correct({column.name: answer})
+                upload.correct(column.name, answer)
                 st.rerun()
 
 
@@ -194,11 +202,11 @@ def predict_view(run: Run | None) -> None:
     if predicted and key != network.key:
         st.info("The network has changed since your last file. Upload it again for new answers.")
     elif predicted and not st.session_state.get("refused.new_rows"):
-        for note in predicted.notes:
-            st.caption(plain(note))
+        if predicted.notes:
+            st.warning("  \n".join(map(plain, predicted.notes)))
         st.download_button(
             f"Download {len(predicted.rows):,} rows with predictions",
-            lambda: tables.to_csv(predicted.rows),
+            predicted.csv,
             "predictions.csv",
             on_click="ignore",
             type="primary",
