@@ -76,10 +76,14 @@ def more_settings(form: Form[Recipe], shown_already: tuple[str, ...] = ()) -> No
     folder = st.expander("More settings", key=f"{form.name}.more", on_change="rerun")
     if not folder.open:
         return
-    idle = [name for name, (other, value) in NEEDS.items() if getattr(form.value, other) != value]
+    idle = _idle(form.value)
     hidden = ("learning_rate", "epochs", "stddev", *shown_already, *idle)
     with folder:
         form.widgets(*(name for name in form.names if name not in hidden))
+
+
+def _idle(recipe: Recipe) -> list[str]:
+    return [name for name, (other, value) in NEEDS.items() if getattr(recipe, other) != value]
 
 
 def summary(recipe: Recipe, default: Recipe, without: tuple[str, ...] = ()) -> str:
@@ -89,6 +93,7 @@ def summary(recipe: Recipe, default: Recipe, without: tuple[str, ...] = ()) -> s
     names = list(dict.fromkeys([*names, "epochs", *recipe.spelled(unless_as_in=default)]))
     if not INITS[recipe.init].takes_stddev:
         names.remove("stddev")
+    without = (*without, *_idle(recipe))
     return " · ".join(
         f"{specs[n].label} {specs[n].show(getattr(recipe, n))}" for n in names if n not in without
     )

@@ -33,12 +33,14 @@ def live_chart(
 ) -> None:
     """Zoom lasts until `revision` changes. By default the scale is log if the values need it."""
     traces = [_trace(line) for line in lines]
+    values = [y for trace in traces for y in trace["y"] if y > 0]
+    ratio = max(values) / min(values) if values else 1
     if log is None:
-        values = [y for trace in traces for y in trace["y"] if y > 0]
-        log = bool(values) and max(values) > 50 * min(values)
+        log = ratio > 50
     y_axis: dict[str, Any] = {"title": {"text": y_title}, "type": "log" if log else "linear"}
     if log:
-        y_axis["minorloglabels"] = "complete"
+        ticks = 4 if ratio < 500 else 7  # more in a short range would label each of 1 to 9
+        y_axis |= {"minorloglabels": "complete", "tickformat": "~g", "nticks": ticks}
     x_axis: dict[str, Any] = {"title": {"text": x_title}, "rangemode": "tozero"}
     if not any(trace["x"] for trace in traces):
         x_axis, y_axis = (axis | {"range": [0, 1], "type": "linear"} for axis in (x_axis, y_axis))

@@ -147,6 +147,8 @@ def _metrics(run: Run | None, classify: bool, more: Callable[[Run], dict[str, st
                 shown = {f"Test {name}": shown[f"Test {name}"]} | extra
     if run and score and run.recipe.early_stopping:
         shown["Epoch kept"] = f"{score.epoch:.0f}"
+    elif run and score and score.validation_metric is not None:  # what a sweep's cell shows
+        shown[f"Validation {name}"] = text.metric(run, score.validation_metric)
     with st.container(horizontal=True, gap="xsmall"):
         for label, value in shown.items():
             st.metric(label, plain(value), help=METRIC_HELP.get(label))

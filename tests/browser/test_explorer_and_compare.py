@@ -79,3 +79,9 @@ def test_a_sweep_fills_in_stops_and_opens_a_cell(visit):
     button(page, "Run the sweep: 4 runs").click()
     sees(page, "4 of 4 runs done")
     sees(page, "Optimiser Adam")
+
+    settled(page)
+    button(page, "Delete sweep").click()
+    button(page, "Delete for good").dblclick(delay=150)
+    sees(page, "of 100 runs done")
+    expect(button(page, "Delete for good")).to_be_hidden()  # it must not turn on the other sweep

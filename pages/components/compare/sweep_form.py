@@ -11,7 +11,7 @@ from core.runs import run as runs
 from core.runs.sweeps import SWEEPS, Sweep, read_values, start_sweep
 from core.settings import Choice, Flag, Number, Settings, Text, setting
 from pages.components import controls
-from pages.components.forms import Link
+from pages.components.forms import Form, Link
 from pages.components.frame import lab, refusals_shown, visitor
 
 SOURCES = {source.kind: source for source in (runs.MNIST, runs.HOUSING)}
@@ -21,6 +21,7 @@ SWEEPABLE = {
     if name not in ("augmentation", "rounds", "validation", "seed")
 }
 DEFAULT = next(iter(SWEEPS.values()))
+BASES = {sweep.source.kind: sweep.base for sweep in reversed(SWEEPS.values())}  # first presets
 VALUES_HELP = "The values to try, separated by commas."
 
 
@@ -97,14 +98,15 @@ class Choices(Settings):
 
 def sweep_form(link: Link) -> None:
     form = link.form("sweep", Choices())
-    base = link.form("sweep_base", DEFAULT.base)
+    base = link.form(f"sweep_base.{form.value.data}", BASES[form.value.data])
     link.write()
     chosen = form.value
 
     def use_preset() -> None:
         if preset := SWEEPS.get(st.session_state.sweep_preset):
             form.set(Choices.of(preset))
-            base.set(preset.base)
+            kind = preset.source.kind
+            Form(f"sweep_base.{kind}", BASES[kind], base.names).set(preset.base)
 
     matching = [
         name for name, s in SWEEPS.items() if (Choices.of(s), s.base) == (chosen, base.value)

@@ -58,8 +58,8 @@ def _show(id: str, sweep: Sweep, running: bool) -> None:
             st.button("Stop", icon=":material/stop:", on_click=_steer, args=(left, False))
         elif left:
             st.button("Resume", icon=":material/play_arrow:", on_click=_steer, args=(left, True))
-        with st.popover("Delete sweep", icon=":material/delete:"):
-            if st.button("Delete for good"):
+        with st.popover("Delete sweep", icon=":material/delete:", key=f"ask.{id}"):
+            if st.button("Delete for good", key=f"delete.{id}"):
                 lab().delete(visitor(), [id])
                 st.rerun()
     if not runs:
