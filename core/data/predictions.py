@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.data.inputs import prepare
-from core.data.tables import POINT, Column, Sheet, number_styles, read_like, to_csv
+from core.data.tables import Column, Sheet, read_like, to_csv, writes_decimal_points
 from core.data.tabular import Input, Prepared
 
 BLOCK_ROWS = 20_000
@@ -22,7 +22,7 @@ class Predicted(NamedTuple):
         """With semicolons and decimal commas if the file had them, to open where it was made."""
         if self.sheet.separator != ";":
             return to_csv(self.rows)
-        return to_csv(self.rows, ";", "." if POINT in number_styles(self.sheet) else ",")
+        return to_csv(self.rows, ";", "." if writes_decimal_points(self.sheet) else ",")
 
 
 def predict_rows(

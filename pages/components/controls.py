@@ -76,8 +76,7 @@ def more_settings(form: Form[Recipe], shown_already: tuple[str, ...] = ()) -> No
     folder = st.expander("More settings", key=f"{form.name}.more", on_change="rerun")
     if not folder.open:
         return
-    idle = _idle(form.value)
-    hidden = ("learning_rate", "epochs", "stddev", *shown_already, *idle)
+    hidden = ("learning_rate", "epochs", "stddev", *shown_already, *_idle(form.value))
     with folder:
         form.widgets(*(name for name in form.names if name not in hidden))
 

@@ -3,8 +3,7 @@
 from .columns import READINGS, Column
 from .export import to_csv
 from .limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MAX_XLSX_CELLS, TableError
-from .new_rows import number_styles, read_like
-from .numbers import POINT
+from .new_rows import read_like, writes_decimal_points
 from .sheet import Sheet, read_sheet
 from .table import Table, understand
 
@@ -14,15 +13,14 @@ __all__ = [
     "MAX_COLUMNS",
     "MAX_ROWS",
     "MAX_XLSX_CELLS",
-    "POINT",
     "READINGS",
     "Column",
     "Sheet",
     "Table",
     "TableError",
-    "number_styles",
     "read_like",
     "read_sheet",
     "to_csv",
     "understand",
+    "writes_decimal_points",
 ]

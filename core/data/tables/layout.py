@@ -51,7 +51,7 @@ def find_header(columns: list[pa.Array]) -> tuple[int | None, int]:
     numeric = numeric_below(below)
     units = numeric.any() and not values[below].any() and (grid[below, numeric] != "").mean() >= 0.5
     units = units and (words[below, numeric].any() or not words[below].any())
-    return top, below + int(units and not _is_record(grid[below:], 0, ~numeric))
+    return top, below + int(units and not _is_record(grid[below:], 0, words[below], numeric))
 
 
 def find_end(columns: list[pa.Array], start: int) -> int:
@@ -70,7 +70,7 @@ def find_end(columns: list[pa.Array], start: int) -> int:
             sparse = filled[row] <= min(2, filled.max() / 2)
             prose = numeric[column] or not filled[row - 1] or re.search(r"[:*`]|( .*){3}", label)
             is_total = SUMMARY.fullmatch(label) and values[row].any()
-            is_note = sparse and prose and not _is_record(grid, row, ~numeric)
+            is_note = sparse and prose and not _is_record(grid, row, words[row], numeric)
             if not (is_new and (is_total or is_note)):
                 break
         end = row
@@ -90,11 +90,10 @@ def ends_in_sums(columns: list[pa.Array]) -> bool:
     return summed
 
 
-def _is_record(grid: np.ndarray, row: int, textual: np.ndarray) -> bool:
+def _is_record(grid: np.ndarray, row: int, words: np.ndarray, numeric: np.ndarray) -> bool:
     """Whether a row without numbers is still data: it says "unknown", or shares a category."""
-    words = _values_and_words(grid[[row]])[1][0]
     shared = (grid == grid[row]).sum(axis=0) > 1
-    instead_of_numbers = {cell.lower() for cell in grid[row, words & ~textual]}
+    instead_of_numbers = {cell.lower() for cell in grid[row, words & numeric]}
     if instead_of_numbers:
         return instead_of_numbers <= set(NO_NUMBER)
     return bool((shared & words).any())

@@ -1,6 +1,6 @@
 """Rows to predict for, read the way the training table was."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from .cells import first, matches, spread
 from .columns import Column
 from .dates import read_dates
 from .limits import TableError
-from .numbers import read_numbers
+from .numbers import POINT, read_numbers
 from .sheet import Sheet, name_key
 from .styles import Readings, agreed_style, disputed, file_styles, in_style, proven_style
 
@@ -23,7 +23,7 @@ def read_like(sheet: Sheet, columns: Sequence[Column]) -> pd.DataFrame:
     if absent := [f"“{c.name}”" for c in columns if name_key(c.name) not in alike]:
         noun = "column" if len(absent) == 1 else "columns"
         raise TableError(f"The file lacks the {noun} {', '.join(absent)}, used in training.")
-    in_file = number_styles(sheet)
+    in_file = _number_styles(text.values())
 
     frame = {}
     for column in columns:
@@ -40,33 +40,47 @@ def read_like(sheet: Sheet, columns: Sequence[Column]) -> pd.DataFrame:
     return pd.DataFrame(frame, index=sheet.cells.index, copy=False)
 
 
-def number_styles(sheet: Sheet) -> set[str]:
-    """Every way of writing numbers that some column of the sheet proves."""
-    return file_styles(read_numbers(spread(sheet.text(name))).readings for name in sheet.cells)
+def writes_decimal_points(sheet: Sheet) -> bool:
+    return POINT in _number_styles(map(sheet.text, sheet.cells))
+
+
+def _number_styles(columns: Iterable[pa.Array]) -> set[str]:
+    """Every way of writing numbers that some column proves."""
+    return file_styles(read_numbers(spread(cells)).readings for cells in columns)
 
 
 def _numbers_like(cells: pa.Array, column: Column, in_file: set[str]) -> np.ndarray:
-    readings = read_numbers(cells, column.unit).readings
+    numbers = read_numbers(cells, column.unit)
+    readings = numbers.readings
     values = in_style(readings, proven_style(readings) or _likely_style(readings, column, in_file))
-    return _percentages_like(cells, values, column)
+    # Excel stores 12% as 0.12 and writes it into a CSV file as 12%, so the two may meet.
+    if column.unit == "%":
+        _refuse_fractions(cells, values, column)
+    elif not column.unit and "%" in numbers.unit:
+        return _percentages_like(cells, values, column)
+    return values
+
+
+def _refuse_fractions(cells: pa.Array, values: np.ndarray, column: Column) -> None:
+    fractions = (np.abs(values) < 1) & (values != 0)
+    only_fractions = fractions.any() and not (np.abs(values) > 1).any()
+    if only_fractions and not matches(cells, "%").any():
+        raise TableError(
+            f"“{column.name}” was in percent, so “{first(cells, fractions)}” is unclear. "
+            "Write the values with a % sign, in a CSV file."
+        )
 
 
 def _percentages_like(cells: pa.Array, values: np.ndarray, column: Column) -> np.ndarray:
-    """Excel stores 12% as 0.12 and writes it into a CSV file as 12%, so the two may meet."""
-    signed, sizes = matches(cells, "%"), np.nan_to_num(np.abs(values))
-    if column.unit == "%" and not signed.any() and sizes.max() <= 1:
-        unclear, advice = (sizes > 0) & (sizes < 1), "Write the values with a % sign, in a CSV file"
-    elif not column.unit and (top := sizes[signed].max(initial=0)):
-        if top > 10 * column.largest:
-            return np.where(signed, values / 100, values)
-        unclear = signed & (column.largest <= 1 or top > 2 * column.largest)
-        advice = "Write the values without it, on the scale used in training"
-    else:
-        return values
-    if unclear.any():
-        was = "was in percent" if column.unit else "had no percent sign"
+    """Percentages on the scale of a column that was trained without the sign."""
+    signed = matches(cells, "%")
+    top = np.nan_to_num(np.abs(values[signed])).max(initial=0)
+    if top > 10 * column.largest:
+        return np.where(signed, values / 100, values)
+    if top and (column.largest <= 1 or top > 2 * column.largest):
         raise TableError(
-            f"“{column.name}” {was}, so “{first(cells, unclear)}” is unclear. {advice}."
+            f"“{column.name}” had no percent sign, so “{first(cells, signed)}” is unclear. "
+            "Write the values without it, on the scale used in training."
         )
     return values
 
