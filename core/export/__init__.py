@@ -1,32 +1,21 @@
 """Files to take home. None of them needs this app."""
 
 import csv
-import inspect
 import io
-import pprint
 import zipfile
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import numpy as np
 
 from core.catalog import INITS, OPTIMIZERS
 from core.data.dataset import Dataset
-from core.data.toys import FEATURES
+from core.export.inputs import input_module as input_module
+from core.export.templates import TEMPLATES
 from core.plan import WARM_UP, Plan
 from core.runs.lab import Lab
 from core.runs.records import History, Network, Score
 from core.runs.run import Run
-from core.runs.shelf import toy_of
-
-TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).parent),
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
-    undefined=jinja2.StrictUndefined,
-)
 
 
 def _data(lab: Lab, run: Run) -> Dataset:
@@ -53,20 +42,6 @@ def history_csv(history: History) -> str:
     file = io.StringIO()
     csv.writer(file).writerows([Score._fields, *history.scores])
     return file.getvalue()
-
-
-def input_module(lab: Lab, run: Run) -> str:
-    """Python source with a function `prepare`, which turns raw data into the model's inputs."""
-    values: dict[str, Any] = {"kind": run.source.kind, "classes": list(_data(lab, run).classes)}
-    if run.source.kind == "toy":
-        values["formulas"] = [FEATURES[name].formula for name in toy_of(run.source).features]
-    elif run.source.kind != "mnist":
-        from core.data import inputs
-
-        fitted = lab.shelf.prepared(run.visitor, run.source, run.recipe).inputs
-        values["source"] = inspect.getsource(inputs).partition("\n\n")[2]
-        values["inputs"] = pprint.pformat(fitted, width=100, compact=True, sort_dicts=False)
-    return TEMPLATES.get_template("prepare_inputs.py.jinja").render(values)
 
 
 def training_script(run: Run, data: Dataset) -> str:
