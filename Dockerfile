@@ -14,4 +14,6 @@ VOLUME /data
 EXPOSE 8501
 HEALTHCHECK --interval=30s --timeout=10s --start-period=30s CMD \
     ["python", "-c", "import urllib.request as r; r.urlopen('http://localhost:8501/_stcore/health')"]
-CMD ["mlp-playground", "--server.address=0.0.0.0", "--server.headless=true"]
+# The welcome message would ask an outside service for this machine's address.
+CMD ["mlp-playground", "--server.address=0.0.0.0", "--server.headless=true", \
+    "--logger.hideWelcomeMessage=true"]

@@ -28,7 +28,7 @@ frame.open_page(
 with st.grid(5, min_column_width=190):
     for page, (name, description) in PLACES.items():
         with st.container(border=True, height="stretch", gap="xxsmall"):
-            st.page_link(page, label=f"**{name}**", icon=frame.PAGES[page][1])
+            frame.page_link(page, f"**{name}**")
             st.markdown(description)
 
 st.header("Experiments", anchor=False)

@@ -251,11 +251,6 @@ class Recipe(Settings):
             changes = {"init": "truncated_normal", **changes}
         return self.but(**changes)
 
-    def link(self, default: Self) -> dict[str, str]:
-        """A stddev goes with its init, since alone it would change the init."""
-        query = super().link(default)
-        return query | {"init": self.init} if "stddev" in query else query
-
     def structure(self) -> Self:
         """The recipe less all that is only numbers to the compiled code, such as the three sliders.
 

@@ -37,6 +37,10 @@ class Setting:
         """The value as a page shows it."""
         return self.spell(value)
 
+    def complaint(self, text: str, name: str = "") -> str:
+        given = text if len(text) <= 40 else text[:40] + "…"
+        return f"{self.label}{name and f' ({name})'} must be {self.expected}, not “{given}”."
+
 
 @dataclass(frozen=True)
 class Choice(Setting):
@@ -192,7 +196,8 @@ class Settings:
 
     def link(self, default: Self) -> dict[str, str]:
         """The query of a link that turns `default` into these settings."""
-        return self.spelled(unless_as_in=default)
+        query = self.spelled(unless_as_in=default)
+        return query | self.spelled(unless_as_in=default.follow(query)[0])
 
     def spelled(self, unless_as_in: Self | None = None) -> dict[str, str]:
         """The settings as text, for a link or the store."""
@@ -202,19 +207,27 @@ class Settings:
             if unless_as_in is None or getattr(self, name) != getattr(unless_as_in, name)
         }
 
+    def parsed(self, texts: Mapping[str, str]) -> dict[str, Any]:
+        """The values of those `texts` that spell an allowed one."""
+        values = {}
+        for name, spec in self.specs().items():
+            with suppress(KeyError, ValueError):
+                if spec.allows(value := spec.parse(texts[name])):
+                    values[name] = value
+        return values
+
     def read(self, texts: Mapping[str, str]) -> tuple[Self, list[str]]:
         """These settings as changed by `texts`, and a complaint for each value not obeyed."""
-        changes, complaints = {}, []
-        for name, spec in self.specs().items():
-            if name not in texts:
-                continue
-            with suppress(ValueError):
-                if spec.allows(value := spec.parse(texts[name])):
-                    changes[name] = value
-            if name not in changes:
-                given = texts[name] if len(texts[name]) <= 40 else texts[name][:40] + "…"
-                complaints.append(
-                    f"{spec.label} ({name}) must be {spec.expected}, not “{given}”. "
-                    f"It was reset to {spec.show(getattr(self, name))}."
-                )
-        return self.but(**changes), complaints
+        return self.but(**self.parsed(texts))._with_complaints(texts)
+
+    def follow(self, link: Mapping[str, str]) -> tuple[Self, list[str]]:
+        """Like `read`, but a link's values bring along what a visitor's changes would."""
+        return self.varied(**self.parsed(link))._with_complaints(link)
+
+    def _with_complaints(self, texts: Mapping[str, str]) -> tuple[Self, list[str]]:
+        wrong = texts.keys() - self.parsed(texts).keys()
+        return self, [
+            f"{spec.complaint(texts[name], name)} It was reset to {spec.show(getattr(self, name))}."
+            for name, spec in self.specs().items()
+            if name in wrong
+        ]

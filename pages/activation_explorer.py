@@ -9,7 +9,7 @@ from pages.components.explorer.curves import curves_view
 from pages.components.explorer.depth import depth_view
 from pages.components.explorer.fit import fit_view
 from pages.components.explorer.softmax import softmax_view
-from pages.components.forms import Link
+from pages.components.forms import Form
 
 VIEWS = {
     "curves": ("Curves", curves_view),
@@ -35,8 +35,7 @@ frame.open_page(
     "Activation explorer",
     "What does the activation function do, and which should you pick?",
 )
-link = Link()
-choice = link.form("explorer", Open())
+choice = Form("explorer", Open()).open()
 choice.widget("view", buttons=True, label_visibility="collapsed")
 with frame.refusals_shown():
-    VIEWS[choice.value.view][1](link)
+    VIEWS[choice.value.view][1]()

@@ -9,7 +9,7 @@ from pages.components import frame
 from pages.components.compare.runs import runs_view
 from pages.components.compare.sweep_form import sweep_form
 from pages.components.compare.sweep_results import sweep_results
-from pages.components.forms import Link
+from pages.components.forms import Form
 
 
 @dataclass(frozen=True)
@@ -23,15 +23,14 @@ class Open(Settings):
 
 
 frame.open_page(frame.COMPARE, "Compare runs", "See what you changed, and what it did.")
-link = Link()
-choice = link.form("compare", Open())
+choice = Form("compare", Open()).open()
 choice.widget("view", buttons=True, label_visibility="collapsed")
 
 if choice.value.view == "runs":
-    runs_view(link)
+    runs_view()
 else:
     left, right = st.columns([1, 3], gap="medium")
-    with left, st.container(border=True, gap="xsmall"):
-        sweep_form(link)
+    with left:
+        sweep_form()
     with right, frame.refusals_shown():
         sweep_results()

@@ -11,15 +11,18 @@ from core.digits.reader import Reading, shipped_network
 from core.digits.strokes import Drawing
 from core.runs.records import Network
 from core.runs.run import Run, Status
-from core.settings import Flag, Settings, setting
-from pages.components import frame, teaching, text
+from core.settings import Flag, Settings, Text, setting
+from pages.components import frame, navigation, teaching, text
+from pages.components.address import address
 from pages.components.browser import figure
-from pages.components.forms import Link
-from pages.components.frame import lab, refusals_shown, visitor
+from pages.components.forms import Form
+from pages.components.frame import lab, refusals_shown
 from pages.components.pad import drawing_number, pad, picture_uploader
 from pages.components.palette import picture, signed_picture
+from pages.components.visitor import visitor
+from pages.components.widgets import select
 
-SHIPPED, COPY = "shipped", "copy"
+SHIPPED, COPY, NOBODY = "shipped", "copy", "none"
 UNITS_PER_ROW = 80
 BLANK = np.zeros((28, 28), np.uint8)
 
@@ -34,10 +37,12 @@ class Options(Settings):
             "digits that the network learnt from. Turn it off and draw small to see why.",
         ),
     )
+    network: str = setting(SHIPPED, Text("Network", "The one that answers.", 8))
+    beside: str = setting(NOBODY, Text("Compare with", "A second one.", 8))
 
 
 def run_of(choice: str | None) -> Run | None:
-    return lab().library.get(visitor(), choice) if choice not in (None, SHIPPED, COPY) else None
+    return lab().library.get(visitor(), runs[choice].id) if choice in runs else None
 
 
 def network_of(choice: str) -> Network | None:
@@ -86,43 +91,47 @@ def show_reading(
 frame.open_page(
     frame.DRAW, "Draw a digit", "Write one digit, any size, anywhere. It is read as the pen moves."
 )
-link = Link()
-options = link.form("draw", Options())
-link.write()
+options = Form("draw", Options()).open()
+if address().given is not None:
+    st.session_state.pop("picture", None)
+frame.forms_opened()
 
+runs = {
+    navigation.short_id(run): run
+    for run in navigation.own_runs("mnist")
+    if run.status is not Status.EXPLODED
+}
 names = {SHIPPED: "Shipped network"}
 if teaching.lessons().samples:
     names[COPY] = "Your copy"
-for run in lab().library.runs(visitor()):
-    if run.source.kind == "mnist" and run.status is not Status.EXPLODED:
-        names[run.id] = run.name
-for key, value in st.session_state.pop("readers", {}).items():  # chosen by a button, not a box
-    st.session_state[key] = value
-if st.session_state.arrived:
-    st.session_state.pop("picture", None)
+names |= {id: run.name for id, run in runs.items()}
+first = options.value.network if options.value.network in names else SHIPPED
+second = options.value.beside if options.value.beside in names else None
 
 left, right = st.columns([4, 9], gap="medium")
 upload_column, first_column, second_column, switch_column = st.columns([4, 3, 3, 3], gap="medium")
 with upload_column:
     picture_uploader()
-first = first_column.selectbox(
-    "Network",
-    names,
-    format_func=names.__getitem__,
-    key="first_reader",
-    persist_state="session",
-    help="The network that comes with the app, or any of your MNIST runs, even one still training.",
-)
-second = second_column.selectbox(
-    "Compare with",
-    names,
-    index=None,
-    format_func=names.__getitem__,
-    key="second_reader",
-    persist_state="session",
-    placeholder="No other",
-    help="A second network, to answer beside the first.",
-)
+with first_column:
+    select(
+        "Network",
+        "draw.network",
+        names,
+        first,
+        lambda choice: options.change(network=choice),
+        format_func=names.__getitem__,
+        help="The one that comes with the app, or any of your MNIST runs, even one still training.",
+    )
+with second_column:
+    select(
+        "Compare with",
+        "draw.beside",
+        [NOBODY, *names],
+        second or NOBODY,
+        lambda choice: options.change(beside=choice),
+        format_func=lambda choice: names.get(choice, "No other"),
+        help="A second network, to answer beside the first.",
+    )
 with switch_column:
     st.space("small")
     options.widget("prepare")
@@ -156,7 +165,8 @@ def live() -> None:
         if teaching.lessons().due and pupil:
             with st.spinner("Teaching your copy…"):
                 teaching.learn(pupil)
-            st.session_state.readers = {} if first == COPY else {"second_reader": COPY}
+            if first != COPY:
+                options.change(beside=COPY)
             st.rerun()
 
 

@@ -12,11 +12,11 @@ from core.settings import Choice, Settings, setting
 from pages.components import frame, navigation
 from pages.components.controls import recipe_form
 from pages.components.downloads import downloads_view
-from pages.components.forms import Link
+from pages.components.forms import Form
 from pages.components.inspector import layers_view, weights_view
 from pages.components.monitor import View
 from pages.components.tables.california import map_view
-from pages.components.tables.own import own_table, predict_view
+from pages.components.tables.own import earlier_table, own_table, predict_view
 from pages.components.tables.results import error_metrics, overview, results_view
 from pages.components.tables.scaling import scaling_view
 from pages.components.trainer import trainer
@@ -39,28 +39,27 @@ frame.open_page(
     "Housing regressor",
     "Predict a district's median house price from eight numbers, or bring a table of your own.",
 )
-link = Link()
-choice = link.form("data", Data())
+choice = Form("data", Data()).open()
 choice.widget("data", buttons=True, label_visibility="collapsed")
 
 source: runs.Source | None = None
 special: dict[str, View]
 if choice.value.data == "housing":
     source, presets = runs.HOUSING, HOUSING
-    district = link.form("district", District())
+    district = Form("district", District()).open()
     special = {"Map and what if": lambda run: map_view(run, district)}
 else:
     rows = 0
-    with frame.refusals_shown():
-        earlier = navigation.shown_run("table")
-        source = own_table() or (earlier.source if earlier else None)
+    navigation.subject_form("table").open()
+    with st.container(), frame.refusals_shown():
+        source = own_table() or earlier_table()
         rows = len(frame.lab().shelf.problem(frame.visitor(), source).rows) if source else 0
     presets = {"Default": table_recipe(rows or 1000)}
     special = {"Predict new rows": predict_view}
 
-form = recipe_form(link, choice.value.data, presets["Default"])
-link.write()
+form = recipe_form(choice.value.data, presets["Default"])
 if source is None:
+    frame.forms_opened()
     st.stop()
 
 views: dict[str, View] = {

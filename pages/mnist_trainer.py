@@ -12,7 +12,6 @@ from pages.components.classes import classes_view
 from pages.components.controls import recipe_form
 from pages.components.curves import curves_view
 from pages.components.downloads import downloads_view
-from pages.components.forms import Link
 from pages.components.inspector import layers_view, weights_view
 from pages.components.palette import picture
 from pages.components.trainer import trainer
@@ -22,9 +21,7 @@ frame.open_page(
     "MNIST trainer",
     "Teach a network to read 60,000 handwritten digits. Then move a slider and see what breaks.",
 )
-link = Link()
-form = recipe_form(link, "mnist", DIGITS["Default"])
-link.write()
+form = recipe_form("mnist", DIGITS["Default"])
 
 
 @st.cache_data(max_entries=32, show_spinner=False)

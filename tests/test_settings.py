@@ -39,7 +39,7 @@ def test_any_link_gives_valid_settings_or_names_the_value(default, data):
     "recipe", [*DIGITS.values(), *HOUSING.values(), *(e.recipe for e in EXPERIMENTS.values())]
 )
 def test_a_link_reproduces_its_recipe(recipe):
-    assert DIGITS["Default"].read(recipe.link(DIGITS["Default"])) == (recipe, [])
+    assert DIGITS["Default"].follow(recipe.link(DIGITS["Default"])) == (recipe, [])
 
 
 @pytest.mark.parametrize(

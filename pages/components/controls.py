@@ -1,12 +1,15 @@
 """The controls of a recipe, shared by every page that trains."""
 
+from collections.abc import Collection
+
 import streamlit as st
 
 from core.catalog import INITS
 from core.recipe import Recipe
 from core.runs.run import Source
 from core.runs.shelf import toy_of
-from pages.components.forms import Form, Link
+from pages.components.forms import Form
+from pages.components.widgets import select
 
 CUSTOM = "Custom"
 FOR_TABLES = ("scaling", "bins", "embedding", "shortcut")
@@ -23,43 +26,21 @@ NEEDS = {  # settings that have an effect only when another has a certain value
 }
 
 
-def recipe_form(link: Link, kind: str, default: Recipe) -> Form[Recipe]:
-    return link.form(
-        kind, default, [name for name in Recipe.specs() if name not in NOT_OFFERED[kind]]
-    )
+def recipe_form(kind: str, default: Recipe) -> Form[Recipe]:
+    names = [name for name in Recipe.specs() if name not in NOT_OFFERED[kind]]
+    return Form(kind, default, names).open()
 
 
 def preset_picker(form: Form[Recipe], presets: dict[str, Recipe]) -> None:
-    key = f"{form.name}.preset"
     current = next((name for name, recipe in presets.items() if recipe == form.value), CUSTOM)
-    if st.session_state.get(key) != current:
-        st.session_state[key] = current
-    st.selectbox(
+    select(
         "Preset",
+        f"{form.name}.preset",
         [*presets, CUSTOM] if current == CUSTOM else presets,
-        key=key,
-        on_change=lambda: form.set(presets.get(st.session_state[key], form.value)),
+        current,
+        lambda name: form.set(presets.get(name, form.value)),
         help="A complete set of settings to start from. The Tutorial ones are textbook exercises.",
     )
-
-
-def go_button(label: str, key: str, disabled: bool = False) -> bool:
-    """Whether the page's main button was pressed.
-
-    A callback would act on the settings of the run before, and `st.button`'s own answer is lost
-    if this run is cut short. So the press is noted first, and answered here.
-    """
-    pressed = st.session_state.pressed
-    st.button(
-        label,
-        key=key,
-        type="primary",
-        width="stretch",
-        disabled=disabled,
-        on_click=lambda: st.session_state.pressed.add(key),
-    )
-    st.session_state.pressed = set()
-    return key in pressed and not disabled
 
 
 def headline_sliders(form: Form[Recipe]) -> None:
@@ -70,6 +51,10 @@ def headline_sliders(form: Form[Recipe]) -> None:
         if init.takes_stddev
         else f"Init is {init.label}. Move the slider to use a stddev."
     )
+    if (recipe := form.value).rounds > 1:
+        st.caption(f"{recipe.rounds} rounds make {recipe.total_epochs} epochs in all.")
+    else:
+        st.empty()
 
 
 def more_settings(form: Form[Recipe], shown_already: tuple[str, ...] = ()) -> None:
@@ -85,14 +70,15 @@ def _idle(recipe: Recipe) -> list[str]:
     return [name for name, (other, value) in NEEDS.items() if getattr(recipe, other) != value]
 
 
-def summary(recipe: Recipe, default: Recipe, without: tuple[str, ...] = ()) -> str:
+def summary(recipe: Recipe, default: Recipe, classify: bool, without: Collection[str] = ()) -> str:
     """A recipe in one line: the essentials, and whatever else is not as in `default`."""
     specs = Recipe.specs()
     names = ["hidden", "activation", "init", "stddev", "optimizer", "learning_rate", "batch_size"]
-    names = list(dict.fromkeys([*names, "epochs", *recipe.spelled(unless_as_in=default)]))
+    names += ["epochs", "loss", *["smoothing"] * bool(recipe.smoothing)]
+    names = list(dict.fromkeys([*names, *recipe.spelled(unless_as_in=default)]))
     if not INITS[recipe.init].takes_stddev:
         names.remove("stddev")
-    without = (*without, *_idle(recipe))
+    without = (*without, *_idle(recipe), *(() if classify else ("loss", "smoothing")))
     return " · ".join(
         f"{specs[n].label} {specs[n].show(getattr(recipe, n))}" for n in names if n not in without
     )

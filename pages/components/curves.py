@@ -4,11 +4,12 @@ import streamlit as st
 
 from core.catalog import ACTIVATIONS
 from core.runs.records import History
-from core.runs.run import Run
+from core.runs.run import Run, Status
 from pages.components import text
-from pages.components.frame import lab, visitor
+from pages.components.frame import lab
 from pages.components.live_chart import Line, live_chart
 from pages.components.palette import NEUTRAL, TEST, TRAIN, VALIDATION, ramp_colour
+from pages.components.visitor import visitor
 
 PARTS = {"train": TRAIN, "test": TEST, "validation": VALIDATION}
 LAYER_STATISTICS = {
@@ -20,11 +21,12 @@ LAYER_STATISTICS = {
 
 
 def curves_view(run: Run | None) -> None:
-    earlier = _earlier_history(run) if run else History()
+    earlier, its_loss = _earlier(run) if run else (History(), "")
     left, right = st.columns(2)
     with left:
-        loss_chart("loss", run, earlier)
-        st.caption("The loss is what training makes smaller. Drag to zoom; double-click to reset.")
+        loss_chart("loss", run, earlier if run and its_loss == text.loss_name(run) else History())
+        name = f" Here it is {text.loss_name(run)}." if run else ""
+        st.caption(f"The loss is what training makes smaller.{name} Drag to zoom.")
     with right:
         title, factor = text.metric_axis(run) if run else ("Result", 1)
         lines = _score_lines(run, earlier, "metric", factor)
@@ -53,16 +55,19 @@ def _score_lines(run: Run | None, earlier: History, measure: str, factor: float)
         Line(part.title(), points(run.history, part), colour) for part, colour in PARTS.items()
     ]
     # A long earlier run is cut short, or it would squeeze this one into a corner.
-    before = [point for point in points(earlier, "test") if point[0] <= 2 * run.recipe.total_epochs]
+    reach = run.epoch if run.status is Status.EXPLODED else run.recipe.total_epochs
+    before = [point for point in points(earlier, "test") if point[0] <= 2 * reach]
     lines.append(Line("Previous run", before, TEST, faint=True))
     return [line for line in lines if line.points]
 
 
-def _earlier_history(run: Run) -> History:
+def _earlier(run: Run) -> tuple[History, str]:
+    """The history of the run before this one, and the name of its loss."""
     if st.session_state.get("earlier", ("",))[0] != run.id:
         others = lab().library.runs(visitor())
         earlier = next((o for o in others if o.task == run.task and o.created < run.created), None)
-        st.session_state.earlier = run.id, lab().library.history(earlier) if earlier else History()
+        found = (lab().library.history(earlier), text.loss_name(earlier)) if earlier else None
+        st.session_state.earlier = run.id, found or (History(), "")
     return st.session_state.earlier[1]
 
 

@@ -8,6 +8,7 @@ import streamlit as st
 from core import export
 from core.runs.run import Run
 from pages.components.answers import data_of, network_or_notice
+from pages.components.browser import component
 from pages.components.frame import lab
 from pages.components.navigation import trainer_link
 
@@ -35,10 +36,15 @@ def downloads_view(run: Run | None) -> None:
                 f"{label} (.{suffix})", build, name, on_click="ignore", icon=":material/download:"
             )
     st.caption("The model opens with Keras alone, and the input preparation shows how to feed it.")
-    st.subheader("This recipe as a link", anchor=False)
     _, query = trainer_link(run.source, run.recipe)
-    st.code(f"{st.context.url}?{urlencode(query)}".rstrip("?"), language=None, wrap_lines=True)
+    _to_copy("link", f"{st.context.url}?{urlencode(query)}".rstrip("?"), None)
     if run.source.kind == "table":
         st.caption("The link holds the settings, and nothing of your table.")
-    st.subheader("This recipe as a script", anchor=False)
-    st.code(export.training_script(run, data_of(run)), language="python")
+    _to_copy("script", export.training_script(run, data_of(run)), "python")
+
+
+def _to_copy(noun: str, text: str, language: str | None) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(f"This recipe as a {noun}", anchor=False, width="content")
+        component("copy")(key=f"copy.{noun}", data={"label": f"Copy the {noun}", "text": text})
+    st.code(text, language=language, wrap_lines=language is None)

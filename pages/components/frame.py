@@ -1,22 +1,19 @@
 """What every page calls first: navigation, the visitor's identity, and the shared lab."""
 
 import atexit
-import re
-import secrets
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import streamlit as st
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core import memory
 from core.errors import Refusal
 from core.runs.lab import Lab
 from core.runs.store import KEEP_DAYS, StoreError
-from pages.components.browser import component
+from pages.components.address import address
 from pages.components.text import plain
+from pages.components.visitor import is_present, recognise, tab, visitor
 
 HOME = "streamlit_app.py"
 EXPLORER = "pages/activation_explorer.py"
@@ -33,8 +30,6 @@ PAGES = {  # file -> short name, icon
     COMPARE: ("Compare", ":material/stacked_line_chart:"),
 }
 
-_visitors: dict[str, str] = {}  # session id -> visitor id
-
 
 @st.cache_resource(show_spinner=False, on_release=Lab.close)
 def lab() -> Lab:
@@ -42,59 +37,48 @@ def lab() -> Lab:
     memory.stop_hoarding()
     sys.setswitchinterval(0.001)  # so that a quick answer does not queue behind a whole page
     shared = Lab()
-    shared.is_present = _is_present
+    shared.is_present = is_present
     atexit.register(shared.close)
     return shared
 
 
-def _is_present(visitor: str) -> bool:
-    if not runtime.exists():
-        return True
-    for session in list(_visitors):
-        if not runtime.get_instance().is_active_session(session):
-            _visitors.pop(session, None)
-    return visitor in list(_visitors.values())
-
-
-def visitor() -> str:
-    """The anonymous id that owns this browser's runs."""
-    if context := get_script_run_ctx():
-        _visitors[context.session_id] = st.session_state.visitor
-    return st.session_state.visitor
-
-
 def open_page(file: str, title: str, introduction: str) -> None:
+    address().open(file)
     st.set_page_config(title if file == HOME else f"{title} · MLP Playground", "🧠", layout="wide")
-    # An arrival lasts until `Link.write`, since a new run can cut this one short at any point.
-    if st.session_state.get("page") != file:
-        st.session_state.update(page=file, link_read=False)
-    st.session_state.arrived = not st.session_state.link_read
-    with st.container(horizontal=True, gap="xxsmall", vertical_alignment="center"):
-        for page, (name, icon) in PAGES.items():
-            st.page_link(page, label=name, icon=icon)
-        _recognise_visitor()
+    with st.container(horizontal=True, gap="xxsmall", vertical_alignment="center", key="top-bar"):
+        for page in PAGES:
+            page_link(page, PAGES[page][0])
+        recognise()
+    if st.session_state.get("greeted") != visitor():
+        with suppress(StoreError):
+            st.session_state.expired = lab().store.visit(visitor())
+        st.session_state.greeted = visitor()
     with st.container(gap="xxsmall"):
         st.title(title, anchor=False)
         st.markdown(introduction)
         if lab().trouble:
             st.warning(lab().trouble)
+        if not tab().remembered:
+            st.caption("This browser blocks site data, so your runs last only until you reload.")
         if expired := st.session_state.get("expired"):
             st.info(
                 f"{expired} of your runs or sweeps expired: you were away over {KEEP_DAYS} days."
             )
 
 
-def _recognise_visitor() -> None:
-    """Start with a new id at once, and change to the browser's own if it turns out to have one."""
-    kept = st.session_state.get("browser", {}).get("id")
-    if isinstance(kept, str) and re.fullmatch("[0-9a-f]{32}", kept):
-        st.session_state.visitor = kept
-    st.session_state.setdefault("visitor", secrets.token_hex(16))
-    component("visitor")(key="browser", data={"id": visitor()}, on_id_change=lambda: None, width=1)
-    if st.session_state.get("greeted") != visitor():
-        st.session_state.greeted = visitor()
-        with suppress(StoreError):
-            st.session_state.expired = lab().store.visit(visitor())
+def page_link(page: str, label: str) -> None:
+    """A link to a page as the visitor left it."""
+    st.page_link(page, label=label, icon=PAGES[page][1], query_params=address().latest.get(page))
+
+
+def forms_opened() -> None:
+    """Call once the page has opened all of its forms: says what was wrong with its link."""
+    address().close()
+    if complaints := address().complaints:
+        listed = "".join(f"\n- {plain(complaint)}" for complaint in complaints)
+        st.warning(f"Not all of this link could be used.{listed}")
+    else:
+        st.empty()  # so that what follows keeps its place, and its focus, when the warning goes
 
 
 @contextmanager

@@ -33,7 +33,7 @@ def live_chart(
 ) -> None:
     """Zoom lasts until `revision` changes. By default the scale is log if the values need it."""
     traces = [_trace(line) for line in lines]
-    values = [y for trace in traces for y in trace["y"] if y > 0]
+    values = [y for trace in traces for y in trace["y"] if y and y > 0]
     ratio = max(values) / min(values) if values else 1
     if log is None:
         log = ratio > 50
@@ -42,7 +42,7 @@ def live_chart(
         ticks = 4 if ratio < 500 else 7  # more in a short range would label each of 1 to 9
         y_axis |= {"minorloglabels": "complete", "tickformat": "~g", "nticks": ticks}
     x_axis: dict[str, Any] = {"title": {"text": x_title}, "rangemode": "tozero"}
-    if not any(trace["x"] for trace in traces):
+    if all(trace["x"] == [None] for trace in traces):
         x_axis, y_axis = (axis | {"range": [0, 1], "type": "linear"} for axis in (x_axis, y_axis))
     data = {"traces": traces, "x": x_axis, "y": y_axis, "revision": revision or key}
     alt = f"{y_title} by {x_title.lower()}"
@@ -61,8 +61,8 @@ def _trace(line: Line) -> dict[str, Any]:
         points = list(zip(*means, strict=True))
     return {
         "name": html.escape(line.name, quote=False),  # Plotly reads tags in names
-        "x": [round(float(x), 4) for x, _ in points],
-        "y": [float(f"{y:.5g}") for _, y in points],
+        "x": [float(f"{x:.7g}") for x, _ in points] or [None],  # or the legend would leave it out
+        "y": [float(f"{y:.5g}") for _, y in points] or [None],
         "mode": "lines+markers" if len(points) < 25 and not line.faint else "lines",
         "opacity": 0.3 if line.faint else 1,
         "line": {"color": line.colour, "width": 2},

@@ -1,6 +1,7 @@
 """The live view of one run: progress, buttons, metrics, diagnosis and tabs."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
 import streamlit as st
 
@@ -15,19 +16,28 @@ from pages.components.text import plain
 View = Callable[[Run | None], None]
 
 
+@dataclass(frozen=True)
+class Trainer:
+    """What the controls beside the monitor are set to, and what they can be asked to do."""
+
+    source: Source
+    recipe: Recipe
+    default: Recipe
+    classify: bool
+    train: Callable[[Source, Recipe], None]
+    show: Callable[[Run], None]
+
+
 def tick_seconds(quickest: float) -> float:
     """The time between redraws. It grows with the crowd, so that pages leave time for training."""
     return quickest if lab().scheduler.crowd() <= 4 else 1.5
 
 
 def monitor(
-    source: Source,
-    classify: bool,
-    default: Recipe,
-    views: Mapping[str, View],
-    metrics: Callable[[Run], dict[str, str]] | None,
-    train: Callable[[Source, Recipe], None],
+    trainer: Trainer, views: Mapping[str, View], metrics: Callable[[Run], dict[str, str]] | None
 ) -> None:
+    source = trainer.source
+
     def wanted_tick() -> float | None:
         run = navigation.shown_run(source.kind)
         return (
@@ -42,9 +52,9 @@ def monitor(
             st.rerun()
         run = navigation.shown_run(source.kind)
         with st.container(gap="xsmall"):
-            _heading(run, default)
+            _heading(run, trainer)
             _progress(run)
-            _metrics(run, classify, metrics)
+            _metrics(run, trainer.classify, metrics)
         with st.container():
             if run and run.source != source:
                 other = (
@@ -56,7 +66,7 @@ def monitor(
                     "No epoch clearly beat the start on validation rows, so the start was kept."
                 )
             if run:
-                _diagnosis(run, train)
+                _diagnosis(run, trainer.train)
         tabs = st.tabs(list(views), key=f"{source.kind}.tab", on_change="rerun")
         for tab, view in zip(tabs, views.values(), strict=True):
             if tab.open:
@@ -66,7 +76,12 @@ def monitor(
     live()
 
 
-def _heading(run: Run | None, default: Recipe) -> None:
+def _heading(run: Run | None, trainer: Trainer) -> None:
+    def train_further(run: Run) -> None:
+        lab().train_further(run)
+        trainer.show(run)
+        st.rerun()
+
     status = run.status if run else None
     training, paused = status is Status.TRAINING, status is Status.PAUSED
     resumable = paused or status is Status.FAILED
@@ -79,13 +94,15 @@ def _heading(run: Run | None, default: Recipe) -> None:
         (
             "Train further",
             "fast_forward",
-            lab().train_further,
+            train_further,
             status in (Status.FINISHED, Status.STOPPED),
         ),
     ]
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         title = f"{plain(run.name)} · {plain(run.source.title)}" if run else "No run yet"
-        st.markdown(f"**{title}**", width="stretch")
+        differs = run and (run.source, run.recipe) != (trainer.source, trainer.recipe)
+        badge = " :gray-badge[The controls now differ]" if differs else ""
+        st.markdown(f"**{title}**{badge}", width="stretch")
         with st.container(horizontal=True, gap="xxsmall", width="content"):
             for label, icon, action, enabled in buttons:
                 st.button(
@@ -98,10 +115,16 @@ def _heading(run: Run | None, default: Recipe) -> None:
                     args=(action, run),
                 )
     if run:
-        parts = controls.summary(run.recipe, default), controls.data_summary(run.source)
-        st.caption(plain(" · ".join(filter(None, parts))))
-    else:
-        st.caption("Press Train. The run's settings will stand here, whatever you change later.")
+        summary = controls.summary(run.recipe, trainer.default, run.classify)
+        st.caption(plain(" · ".join(filter(None, [summary, controls.data_summary(run.source)]))))
+        return
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        words = "Press Train. The run's settings will stand here, whatever you change later."
+        st.caption(words, width="content")
+        for latest in navigation.own_runs(trainer.source.kind)[:1]:
+            if st.button(f"Open your latest: {plain(latest.name)}", size="small", key="latest"):
+                trainer.show(latest)
+                st.rerun()
 
 
 def _steer(action: Callable[[Run], None], run: Run) -> None:

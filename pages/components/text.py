@@ -47,5 +47,16 @@ def metric_axis(run: Run) -> tuple[str, float]:
     return ("RMSE ($)", DOLLARS) if run.source.kind == "housing" else ("RMSE (target's units)", 1)
 
 
+def loss_name(run: Run) -> str:
+    """What a run's loss measures. Only runs that agree in this may share an axis."""
+    recipe = run.recipe
+    if run.classify:
+        name = "squared error" if recipe.loss == "squared_error" else "cross-entropy"
+        return name + f", smoothing {recipe.smoothing:g}" * bool(recipe.smoothing)
+    if run.source.kind == "toy" or recipe.scaling == "none":
+        return "squared error"
+    return f"squared error, {'min-max' if recipe.scaling == 'min_max' else 'standardised'} target"
+
+
 def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds > 90 else f"{seconds:.{int(seconds < 10)}f} s"

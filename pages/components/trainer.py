@@ -5,14 +5,19 @@ from typing import Any
 
 import streamlit as st
 
+from core.experiments import EXPERIMENTS
 from core.recipe import Recipe
 from core.runs.run import Run, Source, Status
-from pages.components import controls, navigation
+from core.runs.shelf import toy_of
+from pages.components import controls, frame, navigation
+from pages.components.address import address
 from pages.components.browser import component
 from pages.components.forms import Form
-from pages.components.frame import lab, refusals_shown, visitor
-from pages.components.monitor import View, monitor
+from pages.components.frame import lab, refusals_shown
+from pages.components.monitor import Trainer, View, monitor
 from pages.components.text import plain
+from pages.components.visitor import visitor
+from pages.components.widgets import go_button
 
 
 def trainer(
@@ -29,17 +34,37 @@ def trainer(
     `data` is a form that shapes the data. Its first setting stands where presets would.
     """
 
+    def show(run: Run) -> None:
+        """Put a run on screen, and its settings into the controls."""
+        form.set(run.recipe)
+        if data:
+            data.set(toy_of(run.source))
+        navigation.show(run)
+
     def train(source: Source, recipe: Recipe) -> None:
         with refusals_shown(as_toast=True):
             earlier = navigation.shown_run(source.kind)
             run = lab().start(visitor(), source, recipe)
+            show(run)
+            st.session_state.just_started = run.id
             if earlier and earlier is not run and earlier.status is Status.TRAINING:
                 lab().pause(earlier)
                 st.toast(f"{plain(earlier.name)} is paused. You can reopen it under Compare.")
-            form.set(recipe)
-            navigation.show(run)
-            st.session_state.just_started = run.id
             lab().wait_for_first_point(run, 0.2)  # so that the next redraw already has it
+
+    subject = navigation.subject_form(source.kind).open()
+    navigation.choose_run(source, form.value)
+    experiment = EXPERIMENTS.get(subject.value.experiment)
+    if experiment and (experiment.source, experiment.recipe) != (source, form.value):
+        experiment = None
+    if subject.value.experiment and not experiment:
+        subject.change(experiment="")
+    frame.forms_opened()
+    if experiment:
+        words = f"**{experiment.question}** Press Train. {plain(experiment.look_for)}"
+        st.info(words, icon=":material/science:")
+    else:
+        st.empty()
 
     left, right = st.columns([1, 3], gap="medium")
     with left, st.container(border=True, gap="xsmall"):
@@ -57,11 +82,14 @@ def trainer(
         allowed, classify = False, False
         with button:
             with refusals_shown():
-                classify = bool(lab().prepare(visitor(), source, form.value).shape.classes)
+                classify = bool(lab().prepare(visitor(), source, form.checked()).shape.classes)
                 allowed = True
-            if controls.go_button("Train", "train", disabled=not allowed):
+            if go_button("Train", "train", disabled=not allowed):
                 train(source, form.value)
+                address().publish()
     with right, refusals_shown(), st.container(key="monitor", gap=None):
         component("reveal")(key="reveal", data=st.session_state.pop("just_started", ""))
         with st.container():
-            monitor(source, classify, form.default, views, metrics, train)
+            monitor(
+                Trainer(source, form.value, form.default, classify, train, show), views, metrics
+            )

@@ -10,8 +10,8 @@ from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileMan
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.errors import Refusal
-from pages.components.frame import visitor
 from pages.components.text import plain
+from pages.components.visitor import visitor
 
 MEMORY_BYTES = 400 * 2**20
 KEEP_SECONDS = 3600

@@ -28,7 +28,7 @@ def open_tab(page, name):
 
 
 def go_to(page, name):
-    page.get_by_test_id("stPageLink").get_by_text(name, exact=True).click()
+    page.get_by_test_id("stPageLink").get_by_text(name, exact=True).first.click()
 
 
 def press_on_card(page, number, name):

@@ -20,15 +20,18 @@ def server():
 
 @pytest.fixture
 def visit(browser, server):
-    """Opens a page as a new visitor. None may log a traceback or ask anything of another host."""
+    """Opens a page in a new browser. None may log a traceback or ask anything of another host."""
     contexts, problems, logged = [], [], len(server.log.read_text())
 
-    def open_page(path, at=server, **options):
+    def open_page(path, at=server, visitor=None, script="", **options):
         context = browser.new_context(**{"viewport": {"width": 1400, "height": 1100}} | options)
         context.set_default_timeout(90_000)
         context.on("weberror", lambda error: problems.append(error.error))
         local = (at.url, "data:", "blob:")
         context.on("request", lambda sent: sent.url.startswith(local) or problems.append(sent.url))
+        if visitor:  # who has been here before
+            script += f"\nlocalStorage.mlpPlaygroundVisitor ??= '{visitor}'"
+        context.add_init_script(script)
         contexts.append(context)
         page = context.new_page()
         page.goto(f"{at.url}/{path}")

@@ -138,7 +138,7 @@ def test_a_deep_link_first_then_a_kill_and_a_restart(visit, tmp_path):
         expect(page.get_by_test_id("stSidebar")).to_have_count(0)
         result = metric(page, "Test accuracy").inner_text()
         page.goto(f"{server.url}/mnist_trainer?epochs=200")
-        sees(page, "Run 1 ·")
+        sees(page, "Open your latest: Run 1")
         train(page, 2, until="Training: epoch")
 
         workers = server.processes()[1:]

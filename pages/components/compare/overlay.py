@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from core.runs.run import Run
+from core.runs.run import Run, Status
 from pages.components import text
 from pages.components.frame import lab
 from pages.components.live_chart import Line, live_chart
@@ -18,32 +18,39 @@ class Entry:
 
 
 def overlay(key: str, entries: list[Entry], part: str, by_time: bool = False) -> None:
-    """The loss and the metric on the `part` rows: test or validation. All runs share a metric."""
-    title, factor = text.metric_axis(entries[0].run)
-    scores = [lab().library.history(entry.run).scores for entry in entries]
-    if not any(scores):
+    """The metric on the `part` rows, test or validation, and a chart for each kind of loss."""
+    scores = {entry.name: lab().library.history(entry.run).scores for entry in entries}
+    if not any(scores.values()):
         st.info("No epoch has been finished here, so there is no curve to compare.")
         return
-    titles = {
-        "loss": f"{part.title()} loss",
-        "metric": f"{part.title()} {title.replace('Accuracy', 'accuracy')}",
-    }
-    for column, (measure, y_title) in zip(st.columns(2), titles.items(), strict=True):
-        scale = factor if measure == "metric" else 1
-        lines = [
+    x_title = "Seconds of training" if by_time else "Epoch"
+
+    def lines(alike: list[Entry], measure: str, factor: float = 1) -> list[Line]:
+        return [
             Line(
-                entry.name,
+                entry.name + " (exploded)" * (entry.run.status is Status.EXPLODED),
                 [
-                    (s.seconds if by_time else s.epoch, scale * getattr(s, f"{part}_{measure}"))
-                    for s in history
+                    (s.seconds if by_time else s.epoch, factor * getattr(s, f"{part}_{measure}"))
+                    for s in scores[entry.name]
                 ],
                 entry.colour,
             )
-            for entry, history in zip(entries, scores, strict=True)
+            for entry in alike
         ]
-        x_title = "Seconds of training" if by_time else "Epoch"
-        log = False if measure == "metric" and entries[0].run.classify else None
-        with column:
-            live_chart(
-                f"{key}.{measure}", lines, y_title, x_title, log, revision=x_title, height=320
-            )
+
+    example = entries[0].run
+    title, factor = text.metric_axis(example)
+    title = f"{part.title()} {title.replace('Accuracy', 'accuracy')}"
+    with st.grid(2, min_column_width=320):
+        with st.container():
+            log = False if example.classify else None
+            metrics = lines(entries, "metric", factor)
+            live_chart(f"{key}.metric", metrics, title, x_title, log, x_title, 320)
+        for loss in dict.fromkeys(text.loss_name(entry.run) for entry in entries):
+            alike = [entry for entry in entries if text.loss_name(entry.run) == loss]
+            with st.container(gap=None):
+                title = f"{part.title()} loss"
+                live_chart(
+                    f"{key}.{loss}", lines(alike, "loss"), title, x_title, None, x_title, 320
+                )
+                st.caption(f"This loss is {loss}.")

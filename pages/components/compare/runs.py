@@ -12,11 +12,13 @@ from core.runs import library, store
 from core.runs.run import Run, Status
 from core.settings import Choice, Settings, setting
 from pages.components import controls, frame, navigation, text, uploads
+from pages.components.address import address
 from pages.components.compare.overlay import Entry, overlay
-from pages.components.forms import Form, Link
-from pages.components.frame import lab, refusals_shown, visitor
+from pages.components.forms import Form
+from pages.components.frame import lab, refusals_shown
 from pages.components.palette import SERIES, run_colour
 from pages.components.text import plain
+from pages.components.visitor import visitor
 
 MOST_COMPARED = 8
 
@@ -31,11 +33,11 @@ class Comparison(Settings):
     )
 
 
-def runs_view(link: Link) -> None:
-    form = link.form("comparison", Comparison())
-    link.write()
-    if st.session_state.arrived:
+def runs_view() -> None:
+    form = Form("comparison", Comparison()).open()
+    if address().given is not None:
         st.session_state.pop("ticked", None)
+    frame.forms_opened()
 
     def training() -> bool:
         return any(not job.run.sweep for job in lab().jobs_of(visitor()))
@@ -68,14 +70,9 @@ def _compare(runs: list[Run], form: Form[Comparison]) -> None:
         return
     if len(chosen) > MOST_COMPARED:
         st.info(f"The first {MOST_COMPARED} of the {len(chosen)} ticked runs are compared.")
-        st.button(
-            f"Delete the {len(chosen)} ticked runs",
-            on_click=_delete,
-            args=([r.id for r in chosen],),
-        )
+        _delete_unpinned("Delete the ticked runs", chosen)
     entries = _entries(chosen[:MOST_COMPARED])
     form.widget("by", buttons=True)
-    form.update_link()
     for task in dict.fromkeys(entry.run.task for entry in entries):
         st.subheader(plain(task[1]), anchor=False)
         alike = [entry for entry in entries if entry.run.task == task]
@@ -112,6 +109,8 @@ def _table(runs: list[Run]) -> list[Run]:
     newest = max(runs, key=lambda run: run.created)
     alike = [run.id for run in runs if run.task == newest.task][:3]
     ticked = st.session_state.get("ticked", alike)
+    if ticked and not any(run.id in ticked for run in runs):  # they have all been deleted
+        ticked = alike
     columns = st.column_config
     selection = st.dataframe(
         rows,
@@ -189,8 +188,9 @@ def _actions(run: Run) -> None:
                 navigation.open_in_trainer(run)
             drawable = run.source.kind == "mnist" and run.status is not Status.EXPLODED
             if drawable and st.button("Draw", key=f"draw.{id}", size="small"):
-                st.session_state.readers = {"first_reader": id, "second_reader": "shipped"}
-                st.switch_page(frame.DRAW)
+                navigation.go_to(
+                    frame.DRAW, {"network": navigation.short_id(run), "beside": "shipped"}
+                )
             st.button(
                 "Unpin" if run.pinned else "Pin",
                 key=f"pin.{id}",
@@ -204,11 +204,20 @@ def _actions(run: Run) -> None:
 def _delete(ids: list[str] | None) -> None:
     with refusals_shown(as_toast=True):
         lab().delete(visitor(), ids)
-        st.session_state.pop("ticked", None)
         if ids is None:
             uploads.forget()
             for private in ("lessons", "picture", "had_table", "earlier"):
                 st.session_state.pop(private, None)
+
+
+def _delete_unpinned(label: str, runs: list[Run]) -> None:
+    ids = [run.id for run in runs if not run.pinned]
+    # Its key closes it once they are gone, so that a second click cannot fall on other runs.
+    with st.popover(label, disabled=not ids, key=f"{label}.{hash(tuple(ids))}"):
+        if pinned := len(runs) - len(ids):
+            st.markdown(f"Pinned runs stay: {pinned} of these {len(runs)}.")
+        noun = "run" if len(ids) == 1 else "runs"
+        st.button(f"Yes, delete {len(ids)} {noun}", key=label, on_click=_delete, args=(ids,))
 
 
 def _storage(runs: list[Run]) -> None:
@@ -220,10 +229,8 @@ def _storage(runs: list[Run]) -> None:
         f"{store.KEEP_PINNED_DAYS} days if pinned. They belong to this browser: clearing its site "
         "data loses them."
     )
-    unpinned = [run.id for run in runs if not run.pinned]
     with st.container(horizontal=True):
-        with st.popover("Delete unpinned runs", disabled=not unpinned):
-            st.button(f"Yes, delete {len(unpinned)} runs", on_click=_delete, args=(unpinned,))
+        _delete_unpinned("Delete unpinned runs", runs)
         with st.popover("Delete all my data"):
             st.markdown("Every run, sweep and table of yours will be gone for good.")
             st.button("Yes, delete everything", on_click=_delete, args=(None,))

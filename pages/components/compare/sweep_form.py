@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from core.catalog import INITS
 from core.errors import Refusal
 from core.presets import DIGITS, HOUSING
 from core.recipe import Recipe
@@ -11,8 +12,10 @@ from core.runs import run as runs
 from core.runs.sweeps import SWEEPS, Sweep, read_values, start_sweep
 from core.settings import Choice, Flag, Number, Settings, Text, setting
 from pages.components import controls
-from pages.components.forms import Form, Link
-from pages.components.frame import lab, refusals_shown, visitor
+from pages.components.forms import Form
+from pages.components.frame import forms_opened, lab, refusals_shown
+from pages.components.visitor import visitor
+from pages.components.widgets import go_button, select
 
 SOURCES = {source.kind: source for source in (runs.MNIST, runs.HOUSING)}
 SWEEPABLE = {
@@ -96,27 +99,46 @@ class Choices(Settings):
         return Sweep(SOURCES[self.data], base, values, self.repeats)
 
 
-def sweep_form(link: Link) -> None:
-    form = link.form("sweep", Choices())
-    base = link.form(f"sweep_base.{form.value.data}", BASES[form.value.data])
-    link.write()
+def _base_form(kind: str) -> Form[Recipe]:
+    return Form(f"sweep_base.{kind}", BASES[kind])
+
+
+def sweep_form() -> None:
+    form = Form("sweep", Choices()).open()
+    base = _base_form(form.value.data).open()
+    if "stddev" in (form.value.across, form.value.down) and not INITS[base.value.init].takes_stddev:
+        base.change(stddev=base.value.stddev)  # so that the init on show is the one in use
+    forms_opened()
+    with st.container(border=True, gap="xsmall"):
+        _controls(form, base)
+
+
+def _controls(form: Form[Choices], base: Form[Recipe]) -> None:
     chosen = form.value
 
-    def use_preset() -> None:
-        if preset := SWEEPS.get(st.session_state.sweep_preset):
+    def use_preset(name: str) -> None:
+        if preset := SWEEPS.get(name):
             form.set(Choices.of(preset))
-            kind = preset.source.kind
-            Form(f"sweep_base.{kind}", BASES[kind], base.names).set(preset.base)
+            _base_form(preset.source.kind).set(preset.base)
 
     matching = [
         name for name, s in SWEEPS.items() if (Choices.of(s), s.base) == (chosen, base.value)
     ]
-    st.session_state.sweep_preset = matching[0] if matching else controls.CUSTOM
     names = list(SWEEPS) if matching else [*SWEEPS, controls.CUSTOM]
-    st.selectbox(
-        "Preset", names, key="sweep_preset", on_change=use_preset, help="Sweeps worth seeing."
-    )
-    button = st.container()
+    current = (matching or [controls.CUSTOM])[0]
+    select("Preset", "sweep.preset", names, current, use_preset, help="Sweeps worth seeing.")
+    sweep = None
+    with st.container():
+        with refusals_shown():
+            usual = {"mnist": DIGITS, "housing": HOUSING}[chosen.data]["Default"]
+            unused = {name: getattr(usual, name) for name in controls.NOT_OFFERED[chosen.data]}
+            wanted = form.checked().sweep(base.checked().but(**unused))
+            lab().prepare(visitor(), wanted.source, wanted.recipes(wanted.cells()[0])[0])
+            sweep = wanted
+        size = f": {len(sweep.cells()) * sweep.repeats} runs" if sweep else ""
+        if go_button(f"Run the sweep{size}", "run_sweep", disabled=not sweep) and sweep:
+            with refusals_shown(as_toast=True):
+                st.session_state.sweep = start_sweep(lab(), visitor(), sweep)
     form.widgets("across", "across_values", "down")
     if chosen.down != "none":
         form.widget("down_values")
@@ -124,17 +146,7 @@ def sweep_form(link: Link) -> None:
     with st.expander("The other settings", key="sweep_more", on_change="rerun") as folder:
         if folder.open:
             form.widget("data")
-            hidden = (*controls.NOT_OFFERED[chosen.data], chosen.across, chosen.down)
+            hidden = {*controls.NOT_OFFERED[chosen.data], chosen.across, chosen.down}
+            if "optimizer" in hidden:  # each runs at its usual rate
+                hidden.add("learning_rate")
             base.widgets(*(name for name in base.names if name not in hidden))
-    with button:
-        sweep = None
-        with refusals_shown():
-            usual = {"mnist": DIGITS, "housing": HOUSING}[chosen.data]["Default"]
-            unused = {name: getattr(usual, name) for name in controls.NOT_OFFERED[chosen.data]}
-            wanted = chosen.sweep(base.value.but(**unused))
-            lab().prepare(visitor(), wanted.source, wanted.recipes(wanted.cells()[0])[0])
-            sweep = wanted
-        size = f": {len(sweep.cells()) * sweep.repeats} runs" if sweep else ""
-        if controls.go_button(f"Run the sweep{size}", "run_sweep", disabled=not sweep) and sweep:
-            with refusals_shown(as_toast=True):
-                st.session_state.sweep = start_sweep(lab(), visitor(), sweep)

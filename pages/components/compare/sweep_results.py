@@ -1,6 +1,11 @@
 """A sweep's results as they fill in."""
 
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
 import streamlit as st
+from PIL import ImageColor
 
 from core.recipe import Recipe
 from core.runs.run import Run, Status
@@ -8,9 +13,11 @@ from core.runs.sweeps import MAX_SWEEPS, Cell, Sweep, outcome, ranking, sweep_ru
 from pages.components import charts, controls, navigation, text
 from pages.components.charts import axis
 from pages.components.compare.overlay import Entry, overlay
-from pages.components.frame import lab, refusals_shown, visitor
+from pages.components.frame import lab, refusals_shown
 from pages.components.monitor import tick_seconds
 from pages.components.palette import NEUTRAL, SERIES
+from pages.components.visitor import visitor
+from pages.components.widgets import select
 
 Results = dict[Cell, list[Run]]
 PENDING, BROKEN = -1, -2  # merits of cells without a result; those with one go from 0 to 1
@@ -24,13 +31,13 @@ def sweep_results() -> None:
             "it works. Press Run the sweep."
         )
         return
-    if st.session_state.get("sweep") not in sweeps:
-        st.session_state.sweep = next(iter(sweeps))
+    if (id := st.session_state.get("sweep")) not in sweeps:
+        id = next(iter(sweeps))
     titles = {
         id: f"{len(sweeps) - i}. {sweep.title}" for i, (id, sweep) in enumerate(sweeps.items())
     }
     label = f"Your sweeps (up to {MAX_SWEEPS} are kept)"
-    id = st.selectbox(label, titles, format_func=titles.__getitem__, key="sweep")
+    select(label, "sweep", titles, id, _keep("sweep"), format_func=titles.__getitem__)
 
     def running() -> bool:
         return any(job.run.sweep == id for job in lab().jobs_of(visitor()))
@@ -45,6 +52,10 @@ def sweep_results() -> None:
             _show(id, sweeps[id], was_running)
 
     live()
+
+
+def _keep(name: str) -> Callable[[Any], None]:
+    return lambda value: st.session_state.update({name: value})
 
 
 def _show(id: str, sweep: Sweep, running: bool) -> None:
@@ -67,17 +78,17 @@ def _show(id: str, sweep: Sweep, running: bool) -> None:
     if len(sweep.axes) == 2:
         _heat_map(id, sweep, results, runs[0])
     else:
+        names = _names(sweep)
         entries = [
-            Entry(_name(sweep, cell), cell_runs[0], SERIES[number % len(SERIES)])
+            Entry(names[cell], cell_runs[0], SERIES[number % len(SERIES)])
             for number, (cell, cell_runs) in enumerate(results.items())
             if cell_runs
         ]
         overlay(f"sweep.{id}", entries, "validation")
-    shared = controls.summary(sweep.base, Recipe(), without=tuple(sweep.axes))
-    fair = " Each optimiser runs at its usual learning rate." * (
-        "optimizer" in sweep.axes and "learning_rate" not in sweep.axes
+    shared = controls.summary(
+        sweep.recipes(sweep.cells()[0])[0], Recipe(), runs[0].classify, [*_varying(sweep), "seed"]
     )
-    st.caption(f"Scored on validation rows, never on the test set.{fair} {text.plain(shared)}")
+    st.caption(f"Scored on validation rows, never on the test set. All runs: {text.plain(shared)}")
     _ranking(id, sweep, results)
 
 
@@ -88,9 +99,20 @@ def _steer(runs: list[Run], resume: bool) -> None:
                 (lab().resume if resume else lab().stop)(whole)
 
 
-def _name(sweep: Sweep, cell: Cell) -> str:
-    specs = [Recipe.specs()[name] for name in sweep.axes]
-    return ", ".join(f"{spec.label} {spec.show(v)}" for spec, v in zip(specs, cell, strict=True))
+def _varying(sweep: Sweep) -> list[str]:
+    """The swept settings, then those that they bring along, such as an optimiser's usual rate."""
+    recipes = [sweep.recipes(cell)[0] for cell in sweep.cells()]
+    differing = (name for recipe in recipes for name in recipe.spelled(unless_as_in=recipes[0]))
+    return list(dict.fromkeys([*sweep.axes, *differing]))
+
+
+def _names(sweep: Sweep) -> dict[Cell, str]:
+    specs = {name: Recipe.specs()[name] for name in _varying(sweep)}
+    recipes = {cell: sweep.recipes(cell)[0] for cell in sweep.cells()}
+    return {
+        cell: ", ".join(f"{s.label} {s.show(getattr(recipe, name))}" for name, s in specs.items())
+        for cell, recipe in recipes.items()
+    }
 
 
 def _result(cell_runs: list[Run]) -> str:
@@ -109,19 +131,15 @@ def _heat_map(id: str, sweep: Sweep, results: Results, example: Run) -> None:
         for spec in [Recipe.specs()[name]]
     ]
     means = {cell: result[0] for cell, runs in results.items() if (result := outcome(runs))}
-    low, high = (
-        (0, 1)
-        if example.classify
-        else (min(means.values(), default=0), max(means.values(), default=1))
-    )
+    least = min(means.values(), default=0)
     cells = []
     for cell, cell_runs in results.items():
         place = [values.index(v) for values, v in zip(sweep.axes.values(), cell, strict=True)]
         label = _result(cell_runs)
         merit: float = BROKEN if label else PENDING
         if cell in means:
-            share = (means[cell] - low) / (high - low or 1)
-            merit = share if example.classify else 1 - share
+            # An error's shade is its ratio to the least, which one wild cell cannot flatten.
+            merit = means[cell] if example.classify else least / (means[cell] or 1)
         cells.append([*place, merit, label or "…"])
 
     def pick() -> None:
@@ -129,7 +147,10 @@ def _heat_map(id: str, sweep: Sweep, results: Results, example: Run) -> None:
             for number in selected["data_indices"]:
                 st.session_state[f"cell.{id}"] = list(results)[number]
 
-    shades = ["#F1F5F9", "#D3E5F3", "#AFD1EC", "#86BAE3", "#58A2DA"]
+    pale, deep = (np.array(ImageColor.getrgb(colour)) for colour in ("#F1F5F9", "#3D93D4"))
+    shades = [
+        "#" + bytes((pale + (deep - pale) * n / 49).astype(np.uint8)).hex() for n in range(50)
+    ]
     charts.chart(
         f"Heat map of {sweep.title}",
         axes[0],
@@ -150,7 +171,8 @@ def _heat_map(id: str, sweep: Sweep, results: Results, example: Run) -> None:
                 {"value": PENDING, "color": "#C9CCD1"},
             ]
             + [
-                {"gte": n / 5, "lte": (n + 1) / 5, "color": shade} for n, shade in enumerate(shades)
+                {"gte": n / 50, "lte": (n + 1) / 50, "color": shade}
+                for n, shade in enumerate(shades)
             ],
         },
         tooltip={"show": False},
@@ -161,26 +183,30 @@ def _heat_map(id: str, sweep: Sweep, results: Results, example: Run) -> None:
 
 
 def _ranking(id: str, sweep: Sweep, results: Results) -> None:
-    ranked = ranking(results)
-    if not ranked:
+    ranked, names = ranking(results), _names(sweep)
+    broken = [cell for cell, runs in results.items() if cell not in ranked and _result(runs)]
+    listed = ranked[:5] if len(sweep.axes) == 2 else ranked + broken  # a heat map shows the rest
+    if not listed:
         return
-    measure = f"Validation {text.metric_name(results[ranked[0]][0].classify)}"
+    measure = f"Validation {text.metric_name(results[listed[0]][0].classify)}"
     rows = [
-        {"Best cells": _name(sweep, c), measure: _result(results[c]).replace("\n", " ")}
-        for c in ranked[:5]
+        {"Best first": text.plain(names[cell]), measure: text.plain(_result(results[cell]))}
+        for cell in listed
     ]
-    st.dataframe(rows, key=f"ranking.{id}")
+    st.table(rows, hide_index=True)
+    cell = st.session_state.get(f"cell.{id}")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        cell = st.selectbox(
+        select(
             "Cell",
+            f"cell.{id}",
             results,
-            index=None,
+            cell,
+            _keep(f"cell.{id}"),
             placeholder="The best one",
-            format_func=lambda cell: _name(sweep, cell),
-            key=f"cell.{id}",
+            format_func=names.__getitem__,
             help="Or click one in the heat map. It is trained again, to the same result.",
         )
         if st.button("Open as a full run", icon=":material/open_in_new:"):
             navigation.open_in_trainer(
-                lab().start(visitor(), sweep.source, sweep.recipes(cell or ranked[0])[0])
+                lab().start(visitor(), sweep.source, sweep.recipes(cell or listed[0])[0])
             )

@@ -8,7 +8,8 @@ import streamlit as st
 from core.settings import Choice, Number, Settings, setting
 from pages.components.browser import figure
 from pages.components.explorer.shared import controls_and_picture, lesson, like_recipe
-from pages.components.forms import Link
+from pages.components.forms import Form
+from pages.components.frame import forms_opened
 from pages.components.palette import NEGATIVE, POSITIVE
 
 W1, B1 = np.array([[0.6, -0.4], [0.3, 0.8]]), np.array([0.4, -0.9])
@@ -37,24 +38,32 @@ class Backprop(Settings):
     learning_rate: float = like_recipe("learning_rate", 1.0)
 
 
-def backprop_view(link: Link) -> None:
-    form = link.form("backprop", Backprop())
-    link.write()
+def backprop_view() -> None:
+    form = Form("backprop", Backprop()).open()
+    forms_opened()
     chosen = form.value
     controls, picture = controls_and_picture()
     with controls:
         form.widgets("x1", "x2", "target", "activation", "learning_rate")
     x = np.array([chosen.x1, chosen.x2])
-    n = lesson(
-        "backpropagate", x, chosen.target, [W1, B1, W2, B2], chosen.activation, chosen.learning_rate
-    )
+    n = after = _step(chosen, x, START)
+    if chosen.stage == "update":  # new weights give new activations
+        after = _step(chosen, x, n["updated"])
     with picture:
         form.widget("stage", buttons=True, label_visibility="collapsed")
         left, right = st.columns([5, 5], gap="medium")
         with left:
-            _diagram(chosen, x, n)
+            _diagram(chosen, x, n, after)
         with right:
             _explanation(chosen, n)
+
+
+def _step(chosen: Backprop, x: np.ndarray, flat: np.ndarray) -> Numbers:
+    w1, b1, w2, b2 = np.split(flat, [4, 6, 8])
+    parameters = [w1.reshape(2, 2), b1, w2.reshape(1, 2), b2]
+    return lesson(
+        "backpropagate", x, chosen.target, parameters, chosen.activation, chosen.learning_rate
+    )
 
 
 def _matrix(values: np.ndarray) -> str:
@@ -119,7 +128,8 @@ def _explanation(chosen: Backprop, n: Numbers) -> None:
         st.table({"Parameter": NAMES} | columns, hide_index=True)
 
 
-def _diagram(chosen: Backprop, x: np.ndarray, n: Numbers) -> None:
+def _diagram(chosen: Backprop, x: np.ndarray, n: Numbers, now: Numbers) -> None:
+    """`n` is the step, and `now` the forward pass of the weights that are drawn."""
     values = {"gradients": n["by_hand"], "update": n["updated"]}.get(chosen.stage, START)
     mark = "∂ " if chosen.stage == "gradients" else ""
     ends = [(start, end) for end in HIDDEN for start in INPUTS] + [
@@ -142,13 +152,15 @@ def _diagram(chosen: Backprop, x: np.ndarray, n: Numbers) -> None:
         for (start, end), value in zip(ends, values[[0, 1, 2, 3, 6, 7]], strict=True)
     ]
     units = [{"at": at, "lines": [f"x{'₁₂'[i]} {x[i]:g}"]} for i, at in enumerate(INPUTS)]
-    before, after, blame = (np.append(n[f"{name}1"], n[f"{name}2"]) for name in ("a", "h", "delta"))
+    before, after, blame = (
+        np.append(now[f"{name}1"], now[f"{name}2"]) for name in ("a", "h", "delta")
+    )
     for i, (at, bias) in enumerate(zip([*HIDDEN, OUTPUT], values[[4, 5, 8]], strict=True)):
         lines = [f"a {before[i]:z.3f}", f"{'hhŷ'[i]} {after[i]:z.3f}"]
         if chosen.stage in ("errors", "gradients"):
             lines.append(f"δ {blame[i]:z.3f}")
-        elif chosen.stage == "loss" and at == OUTPUT:
-            lines.append(f"L {n['loss']:.3f}")
+        elif chosen.stage in ("loss", "update") and at == OUTPUT:
+            lines.append(f"L {now['loss']:.3f}")
         units.append({"at": at, "lines": lines, "below": f"bias {mark}{bias:z.3g}"})
     figure("tiny_network.html", "tiny", edges=edges, units=units)
     shown = "gradients" if mark else "new weights" if chosen.stage == "update" else "weights"

@@ -1,6 +1,7 @@
 """Activation functions beside their derivatives."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -10,7 +11,8 @@ from core.settings import Number, Settings, Several, setting
 from pages.components import charts
 from pages.components.charts import Spec, axis
 from pages.components.explorer.shared import controls_and_picture, lesson, like_recipe
-from pages.components.forms import Link
+from pages.components.forms import Form
+from pages.components.frame import forms_opened
 from pages.components.palette import SERIES
 
 COLOURS = dict(zip(ACTIVATIONS, [SERIES[-1], *SERIES * 2], strict=False))
@@ -33,13 +35,17 @@ class Curves(Settings):
     span: int = setting(8, Number("Range", "How far to draw either side of zero.", 1, 20, step=1))
     slope: float = like_recipe("slope", 0.01)
 
+    def varied(self, **changes: Any) -> "Curves":
+        """The point stays within the range."""
+        new = self.but(**changes)
+        return new.but(point=float(np.clip(new.point, -new.span, new.span)))
 
-def curves_view(link: Link) -> None:
-    form = link.form("curves", Curves())
-    link.write()
+
+def curves_view() -> None:
+    form = Form("curves", Curves()).open()
+    forms_opened()
     chosen = form.value
-    point = float(np.clip(chosen.point, -chosen.span, chosen.span))
-    form.set(chosen.but(point=point))
+    point = chosen.point
     controls, picture = controls_and_picture()
     with controls:
         form.widget("functions")

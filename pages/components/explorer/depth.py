@@ -14,8 +14,9 @@ from core.settings import Number, Settings, log_stops, setting
 from pages.components import charts
 from pages.components.charts import axis
 from pages.components.explorer.shared import controls_and_picture, lesson, like_recipe
-from pages.components.forms import Link
-from pages.components.navigation import trainer_link
+from pages.components.forms import Form
+from pages.components.frame import forms_opened
+from pages.components.navigation import go_to, trainer_link
 from pages.components.palette import RAMP
 
 ROWS = 64
@@ -46,9 +47,9 @@ def verdict(ratio: float) -> str:
     return "vanish" if ratio < 0.03 else "explode" if ratio > 30 else "hold"
 
 
-def depth_view(link: Link) -> None:
-    form = link.form("depth", Depth())
-    link.write()
+def depth_view() -> None:
+    form = Form("depth", Depth()).open()
+    forms_opened()
     chosen = form.value
     marks = {
         round(math.sqrt(gain / chosen.width), 4): name for name, gain in [("Glorot", 1), ("He", 2)]
@@ -61,8 +62,8 @@ def depth_view(link: Link) -> None:
             for stddev, name in marks.items():
                 st.button(
                     f"{name}: {stddev:.3f}",
-                    on_click=form.set,
-                    args=(chosen.but(stddev=stddev),),
+                    on_click=form.change,
+                    kwargs={"stddev": stddev},
                     size="small",
                 )
         hidden = (chosen.width,) * min(chosen.depth, TRAINER_LAYERS)
@@ -71,7 +72,7 @@ def depth_view(link: Link) -> None:
         )
         page, query = trainer_link(MNIST, recipe)
         if st.button("Train this on MNIST", type="primary", width="stretch"):
-            st.switch_page(page, query_params=query)
+            go_to(page, query)
         if chosen.depth > TRAINER_LAYERS:
             st.caption(f"The trainer takes the first {TRAINER_LAYERS} layers.")
 

@@ -14,7 +14,7 @@ from pages.components.browser import figure
 from pages.components.controls import recipe_form
 from pages.components.curves import curves_view
 from pages.components.downloads import downloads_view
-from pages.components.forms import Link
+from pages.components.forms import Form
 from pages.components.frame import lab
 from pages.components.inspector import layers_view, weights_view
 from pages.components.monitor import View
@@ -27,10 +27,9 @@ MOST_UNITS = 16  # drawn in one layer
 TILE, ROW, COLUMN, MARGIN = 26, 30, 110, 52
 
 
-def fit_view(link: Link) -> None:
-    toy = link.form("pattern", Toy())
-    form = recipe_form(link, "toy", TOYS["Default"])
-    link.write()
+def fit_view() -> None:
+    toy = Form("pattern", Toy()).open()
+    form = recipe_form("toy", TOYS["Default"])
     views: dict[str, View] = {
         "Boundary": partial(boundary_view, toy.value),
         "Curves": curves_view,

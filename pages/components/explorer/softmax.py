@@ -9,7 +9,8 @@ import streamlit as st
 from core.settings import Number, Settings, log_stops, setting
 from pages.components import charts
 from pages.components.explorer.shared import controls_and_picture, lesson
-from pages.components.forms import Link
+from pages.components.forms import Form
+from pages.components.frame import forms_opened
 
 FIRST_SCORES = (0.8, 0.5, -0.1, 2.4, 1.8, 1.3, -1.4, 1.5, -1.8, -0.4)
 SCORES = [f"score{digit}" for digit in range(10)]
@@ -51,14 +52,14 @@ Softmax: Any = make_dataclass(
 )
 
 
-def softmax_view(link: Link) -> None:
-    form = link.form("softmax", Softmax())
-    link.write()
+def softmax_view() -> None:
+    form = Form("softmax", Softmax()).open()
+    forms_opened()
     chosen = form.value
 
     def randomise() -> None:
         scores = np.random.default_rng().normal(0, 1.5, 10).clip(-5, 5).round(1).tolist()
-        form.set(chosen.but(**dict(zip(SCORES, scores, strict=True))))
+        form.change(**dict(zip(SCORES, scores, strict=True)))
 
     controls, picture = controls_and_picture()
     with controls:
@@ -85,26 +86,36 @@ def softmax_view(link: Link) -> None:
         with naive:
             st.markdown("**The formula as written**")
             st.latex(r"p_i = \frac{e^{z_i}}{\sum_j e^{z_j}}")
-            if np.isfinite(result["naive"]).all() and result["naive"].sum() > 0.5:
-                st.success(
-                    f"Works: the largest power is {result['powers'].max():.3g}. Now shift by 100."
-                )
-            elif result["powers"].max() > 1:
-                st.error("Overflows: past e⁸⁸ a float32 is infinite, and ∞ / ∞ is not a number.")
-            else:
-                st.error("Underflows: every power rounds to 0, and 0 / 0 is not a number.")
+            _verdict(result)
         with stable:
             st.markdown("**The stable formula**")
             st.latex(r"p_i = \frac{e^{z_i - \max z}}{\sum_j e^{z_j - \max z}}")
             st.success("Always works: a shift changes nothing, so it shifts the largest to 0.")
         table = {
-            "z": (scores + chosen.shift) / chosen.temperature,
-            "As written": result["naive"],
-            "Stable": result["stable"],
+            "z": [f"{z:z.7g}" for z in ((scores + chosen.shift) / chosen.temperature).round(3)],
+            "As written": [f"{p:.3g}" for p in result["naive"]],
+            "Stable": [f"{p:.3g}" for p in result["stable"]],
         }
-        st.dataframe(
+        st.table(
             [
-                {"Digit": row} | {str(d): f"{v:.3g}" for d, v in enumerate(values)}
-                for row, values in table.items()
-            ]
+                {"Digit": row} | dict(zip("0123456789", cells, strict=True))
+                for row, cells in table.items()
+            ],
+            hide_index=True,
         )
+
+
+def _verdict(result: dict[str, np.ndarray]) -> None:
+    """Whether the formula as written survived float32."""
+    powers = result["powers"].astype(float)
+    lost = int((powers == 0).sum())
+    if powers.sum() > np.finfo(np.float32).max:
+        st.error("Overflows: past e⁸⁸ a float32 is infinite, and nothing can be divided by that.")
+    elif lost == len(powers):
+        st.error("Underflows: every power rounds to 0, and 0 / 0 is not a number.")
+    elif lost:
+        error = np.abs(result["naive"] - result["stable"]).max()
+        harm = f"the answer is off by up to {error:.2g}" if error > 1e-6 else "here it does no harm"
+        st.warning(f"Underflows: {lost} of the {len(powers)} powers round to 0, and {harm}.")
+    else:
+        st.success(f"Works: the largest power is {powers.max():.3g}. Now try a large shift.")

@@ -127,7 +127,6 @@ def _what_if(run: Run, network: Network, form: Form[District]) -> None:
             st.metric("Actual price", text.dollars(picked[TARGET]))
     with st.grid(2, min_column_width=150, gap=("xxsmall", "medium")):
         form.widgets(*FEATURES)
-    form.update_link()
     if reasons := district.unfamiliar():
         listed = "".join(f"\n- {text.plain(reason)}" for reason in reasons)
         st.warning(f"This is outside what the network has seen, so the price is a guess.{listed}")

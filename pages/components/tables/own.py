@@ -13,10 +13,12 @@ from core.data.tabular import Problem
 from core.errors import Refusal
 from core.runs.run import Run, Source
 from core.runs.shelf import OwnTable
-from pages.components import uploads
+from pages.components import navigation, uploads
 from pages.components.answers import network_or_notice
-from pages.components.frame import lab, visitor
+from pages.components.frame import lab
 from pages.components.text import plain
+from pages.components.visitor import visitor
+from pages.components.widgets import select
 
 TYPES = ["csv", "tsv", "txt", "xlsx"]
 MEGABYTES = tables.MAX_BYTES >> 20
@@ -78,13 +80,12 @@ def own_table() -> Source | None:
             upload.target = _likely_target(upload.table.columns, usable)
         if upload.target not in upload.corrections and _is_yes_or_no(upload.table, upload.target):
             upload.correct(upload.target, "Category")
-        key = f"target.{upload.id}"
-        st.session_state[key] = upload.target
-        st.selectbox(
+        select(
             "Target",
+            f"target.{upload.id}",
             usable,
-            key=key,
-            on_change=lambda: setattr(upload, "target", st.session_state[key]),
+            upload.target,
+            lambda name: setattr(upload, "target", name),
             width=400,
             help="What to predict. Numbers make a regression; categories, or only 0 and 1, make a "
             "classification. To treat other numbers as classes, read their column as Category.",
@@ -107,6 +108,14 @@ def own_table() -> Source | None:
             f"to train on and {len(problem.test):,} to test.{left_out}"
         )
     return source
+
+
+def earlier_table() -> Source | None:
+    """With no upload, the table of the run on screen, or else of the latest."""
+    run = navigation.named_run("table") or next(iter(navigation.own_runs("table")), None)
+    if run:
+        st.caption(plain(f"Until you upload another, Train predicts {run.source.title}."))
+    return run.source if run else None
 
 
 def _likely_target(columns: tuple[tables.Column, ...], usable: list[str]) -> str:

@@ -9,8 +9,9 @@ from core.recipe import Recipe
 from core.runs.run import Run, Source
 from pages.components import charts
 from pages.components.charts import axis
-from pages.components.frame import lab, visitor
+from pages.components.frame import lab
 from pages.components.palette import NEUTRAL, TRAIN
+from pages.components.visitor import visitor
 
 MOST_FEATURES = 20
 MOST_ROWS = 20_000

@@ -39,7 +39,7 @@ function makePad(canvas, root, first) {
   }
 
   function flush() {
-    clearTimeout(timer)
+    timer = clearTimeout(timer)
     if (answered === serial) return
     sent = serial
     send("drawing", { strokes, sample, serial })
@@ -48,7 +48,7 @@ function makePad(canvas, root, first) {
 
   function changed() {
     canvas.dataset.serial = serial += 1
-    if (answered === sent) flush()
+    if (!timer) flush()
   }
 
   function replace(nextStrokes, nextSample = null) {
@@ -88,13 +88,13 @@ function makePad(canvas, root, first) {
   root.querySelector("#sample").onclick = () => replace([], Math.floor(Math.random() * 1e6))
 
   return {
-    close: () => clearTimeout(timer),
+    close: () => (timer = clearTimeout(timer)),
     receive(data, setStateValue) {
       send = setStateValue
       answered = data.answered
       if (data.upload !== upload) [upload, strokes] = [data.upload, []]
       if (answered === serial && data.backdrop) setBackdrop(data.backdrop)
-      if (answered === sent) flush()
+      if (answered === sent || !timer) flush() // a new session has to be sent the drawing again
     },
   }
 }

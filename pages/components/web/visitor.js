@@ -1,5 +1,33 @@
-// Keeps the visitor's id in this browser. The first session's id becomes the lasting one.
-export default function ({ data, setStateValue }) {
-  const id = (localStorage.mlpPlaygroundVisitor ??= data.id)
+// Keeps the visitor's id in this browser, and the page in touch with its server.
+export default function ({ data, setStateValue, setTriggerValue }) {
+  const id = keptId(data.id)
   if (id !== data.id) setStateValue("id", id)
+
+  // Streamlit may reconnect to a new session without running the page, which then stays dead.
+  const app = document.querySelector(".stApp")
+  const connection = new MutationObserver(() => {
+    if (app.dataset.testConnectionState === "CONNECTED") setTriggerValue("reconnected", true)
+  })
+  connection.observe(app, { attributeFilter: ["data-test-connection-state"] })
+  addEventListener("click", stayPut, true)
+  return () => connection.disconnect()
+}
+
+// The first session's id becomes the lasting one. False if the browser will keep nothing.
+function keptId(offered) {
+  try {
+    if (!/^[0-9a-f]{32}$/.test(localStorage.mlpPlaygroundVisitor)) {
+      localStorage.mlpPlaygroundVisitor = offered
+    }
+    return localStorage.mlpPlaygroundVisitor
+  } catch {
+    return false
+  }
+}
+
+// The top bar's link to the present page leads nowhere new.
+function stayPut(event) {
+  if (event.target.closest?.(".st-key-top-bar a")?.pathname !== location.pathname) return
+  event.preventDefault()
+  event.stopPropagation()
 }

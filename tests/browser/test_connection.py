@@ -1,0 +1,53 @@
+"""Servers restart and connections drop."""
+
+import re
+
+from playwright.sync_api import expect
+
+from benchmarks.harness import Server, button, metric
+from tests.browser.actions import go_to, sees, settled, train
+from tests.browser.screen import assert_agreement
+from tests.browser.test_drawing import SEVEN, draw
+
+SOCKETS = """{
+  const Socket = WebSocket
+  window.WebSocket = class extends Socket {
+    constructor(...given) { super(...given); window.socket = this }
+  }
+}"""
+
+
+def test_a_returning_visitor_on_a_new_server_then_a_drop_and_a_restart(visit, tmp_path):
+    with Server(tmp_path, GRACE_SECONDS="6") as server:
+        page = visit("mnist_trainer", at=server, visitor="ab" * 16, script=SOCKETS)
+        assert_agreement(page)
+        train(page)
+        expect(metric(page, "Test accuracy")).to_have_text(re.compile(r"^98\.\d%$"))
+
+        page.goto(f"{server.url}/mnist_trainer?epochs=500")
+        sees(page, "Open your latest")
+        train(page, 2, until="Training: epoch")
+        go_to(page, "Home")
+        sees(page, "Experiments")
+        page.context.set_offline(True)
+        page.evaluate("socket.close()")
+        page.wait_for_timeout(2000)
+        page.context.set_offline(False)
+        page.wait_for_timeout(7000)
+        go_to(page, "MNIST")
+        sees(page, "Training: epoch")
+
+        go_to(page, "Draw")
+        draw(page, SEVEN)
+        expect(metric(page, "Prediction")).to_have_text("7")
+        server.stop()
+        server.start()
+        expect(page.get_by_test_id("stApp")).to_have_attribute(
+            "data-test-connection-state", "CONNECTED"
+        )
+        settled(page)
+        button(page, "Clear").click()
+        draw(page, [(0.5, 0.1), (0.5, 0.9)])
+        expect(metric(page, "Prediction")).to_have_text("1")
+        go_to(page, "Compare")
+        sees(page, "You keep 2 of")
