@@ -18,6 +18,8 @@ from .numbers import COMMA, POINT, read_numbers
 from .sheet import Sheet
 from .styles import Readings, agreed_style, disputed, file_styles, in_style, proven_style
 
+UNREADABLE = "could not be read"
+
 
 @dataclass(frozen=True)
 class Table:
@@ -107,7 +109,7 @@ def _describe_values(column: Column, cells: pa.Array, values: np.ndarray) -> Col
     notes.append(column.note)
     if unreadable.any():
         number, example = counted(int(unreadable.sum()), "cell"), first(cells, unreadable)
-        notes.append(f"{number} could not be read, such as “{example}”: counted as missing.")
+        notes.append(f"{number} {UNREADABLE}, such as “{example}”: counted as missing.")
     if column.kind == "number" and len(sizes := np.abs(values[~np.isnan(values)])):
         column = replace(column, smallest=float(sizes.min()), largest=float(sizes.max()))
     return replace(column, note=" ".join(filter(None, notes)))
