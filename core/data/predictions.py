@@ -40,9 +40,8 @@ def predict_rows(
             f"predicted {target}": np.array(data.classes)[answers.argmax(axis=1)],
             "probability": answers.max(axis=1).astype(float).round(4),
         }
-    else:  # seven digits are all that float32 has
-        decimals = 6 - int(np.floor(np.log10(data.target_scale)))
-        added = {f"predicted {target}": data.in_units(answers).round(decimals)}
+    else:
+        added = {f"predicted {target}": _rounded(data.in_units(answers), data.target_scale)}
 
     rows = sheet.cells.copy()
     for name, values in added.items():
@@ -52,6 +51,13 @@ def predict_rows(
 
     doubts = [note for c in features for note in _doubts(c, table[c.name], prepared.inputs)]
     return Predicted(rows, [*sheet.notes, *doubts], sheet)
+
+
+def _rounded(values: np.ndarray, scale: float) -> np.ndarray:
+    """To the seven digits that float32 has: those of the target's scale, or of a smaller value."""
+    sizes = np.fmin(np.abs(np.where(values == 0, scale, values)), scale)
+    decimals = 6 - np.floor(np.log10(sizes)).astype(int)
+    return np.array(list(map(round, values.tolist(), decimals.tolist())))
 
 
 def _doubts(column: Column, cells: pd.Series, inputs: list[Input]) -> list[str]:
