@@ -1,6 +1,9 @@
-"""From a typed table to a data set. Whatever is fitted here sees training rows only."""
+"""From a typed table to a data set. Whatever is fitted here sees training rows only.
 
-import math
+A stored run fits its inputs again from its stored table, so a table and recipe must always give the
+same inputs in the same order, down to ties among categories.
+"""
+
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
@@ -9,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
+from sklearn.model_selection import train_test_split
 
 from core.data.dataset import Dataset, split_rows
 from core.data.inputs import numbers, prepare
@@ -39,7 +43,7 @@ class Problem:
 
     @classmethod
     def of(cls, table: pd.DataFrame, target: str, features: list[str]) -> "Problem":
-        """Shuffle and split as scikit-learn's `train_test_split(random_state=42)` does."""
+        """Shuffle and split the rows that have a target."""
         if not features:
             raise Refusal("Pick at least one feature.")
         if is_datetime64_any_dtype(table[target]):
@@ -49,10 +53,9 @@ class Problem:
             raise Refusal(
                 f"Only {len(known)} rows have a value for “{target}”; {FEWEST_ROWS} are needed."
             )
-        order = known[np.random.RandomState(SPLIT_SEED).permutation(len(known))]
-        test_rows = math.ceil(TEST_SHARE * len(known))
-        rows = table[[*features, target]].iloc[np.roll(order, -test_rows)]
-        problem = cls(rows, target, len(known) - test_rows, len(table) - len(known))
+        train, test = train_test_split(known, test_size=TEST_SHARE, random_state=SPLIT_SEED)
+        rows = table[[*features, target]].iloc[np.r_[train, test]]
+        problem = cls(rows, target, len(train), len(table) - len(known))
         for name in rows.select_dtypes("number"):
             if rows[name].abs().max() > LARGEST:
                 raise Refusal(f"“{name}” holds numbers above {LARGEST:g}, too large to train on.")
@@ -155,6 +158,7 @@ def _fit_scale(values: np.ndarray, recipe: Recipe) -> Input:
 
 
 def _centre_and_spread(values: np.ndarray, scaling: str) -> tuple[float, float]:
+    """As scikit-learn's scalers, except for nearly constant values, which they leave unscaled."""
     if scaling == "none":
         return 0.0, 1.0
     if np.ptp(values) == 0:
