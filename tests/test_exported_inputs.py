@@ -14,6 +14,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core.data.housing import housing
 from core.data.inputs import prepare
 from core.data.tables import read_sheet, understand
 from core.data.tabular import Problem, prepare_problem
@@ -111,6 +112,7 @@ AGREE = {  # cells, how the visitor has the column read, and what the cells mean
     "two-digit years": (["1/31/70", "2/3/24"], None, ["1970-01-31", "2024-02-03"]),
     "month names": (["March 3rd, 2024 1:30 pm", "5-Jan-24"], None, ["2024-03-03T13:30"]),
     "time zones": (["2024-01-31T23:00+09:00", "2024-06-01T01:00Z"], None, ["2024-01-31T23:00"]),
+    "far dates": (["9999-12-31", "1600-01-01"], None, ["9999-12-31", "1600-01-01"]),
     "dates as digits": (["20240131", "", "20231201"], DAY_FIRST, ["2024-01-31", "NaT"]),
 }
 
@@ -154,6 +156,7 @@ LOST = {  # as above, then pandas' options and the value that the error names
     "None": (["None", "Gas", ""], None, ["None", "Gas", None], {}, "nan"),
     "leading zeros": (["01", "1", "2"], CATEGORY, ["01", "1", "2"], {}, "1"),
     "a rare twin": (["7", "8"] * 29 + ["007", "8"], CATEGORY, ["7", "8"], {}, "7"),
+    "inf": (["5", "inf"], CATEGORY, ["5", "inf"], {}, "inf"),
     "grouped codes": (["1,000", "500"], CATEGORY, ["1,000", "500"], {"thousands": ","}, "1000"),
     "thousands": (["950", "1.234"], COMMA, [950, 1234], {}, "1.234"),
     "round thousands": (["2.000", "3.000"], COMMA, [2000, 3000], {}, "2.0"),
@@ -188,6 +191,7 @@ def test_dates_in_a_workbook_can_be_categories():
         (["300 K", "280 K"], ["300K"]),
         (["0.12", "0.5"], ["12%"]),
         (["12%", "50%"], [0.12]),
+        (["1,5", "2,25"], ["1.234"]),
         (["1.5", "2000"], ["1,234", "12,5"]),
         (["01/31/2024", "02/03/2024"], ["02/03/2024", "31/01/2024"]),
     ],
@@ -247,6 +251,14 @@ def test_a_visitors_text_stays_text_in_a_fresh_process(tmp_path):
     )
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     assert printed.strip() == ascii([[[1.0, 0.0], [0.0, 1.0]], words])
+
+
+@pytest.mark.parametrize("scaling", ["standard", "quantile"])
+def test_columns_that_were_not_uploaded_hold_plain_numbers(scaling):
+    prepared = prepare_problem(housing(), Recipe(scaling=scaling))
+    module = load(table_module((), prepared.inputs, ()))
+    x = module["prepare"](housing().rows.iloc[:100, ::-1], module["INPUTS"])
+    np.testing.assert_array_equal(x, prepared.data.x[:100])
 
 
 def test_digits_and_toys():

@@ -14,7 +14,8 @@ def numbers(cells: pd.Series, part: str) -> np.ndarray:
         return cells.to_numpy(float, na_value=np.nan)
     dates = pd.to_datetime(cells)
     if part == "days":
-        return ((dates - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
+        days = (dates - pd.Timestamp("1970-01-01")) / pd.Timedelta(days=1)
+        return days.to_numpy(float, na_value=np.nan)
     unit, wave = part.split()  # a place in a cycle, such as "month sin"
     turns = getattr(dates.dt, unit) / {"month": 12, "day_of_week": 7, "hour": 24}[unit]
     return getattr(np, wave)(2 * np.pi * turns.to_numpy(float, na_value=np.nan))

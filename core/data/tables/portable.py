@@ -29,7 +29,7 @@ def describe(columns: Sequence[Column], inputs: list[dict[str, Any]]) -> dict[st
     by_name = {column.name: column for column in columns}
     used = defaultdict(list)
     for spec in inputs:
-        used[spec["column"]].append(spec.get("category"))
+        used[spec["column"]].append(spec.get("category", ""))
     return {
         name: _describe(by_name.get(name, Column(name, "number", numbers.POINT)), categories)
         for name, categories in used.items()
