@@ -136,16 +136,20 @@ def _fit_column(cells: pd.Series, recipe: Recipe) -> list[Input]:
     if cells.isna().sum() >= 10:  # that a cell is empty can itself be telling
         parts.append("missing")
     return [
-        {"column": cells.name, "part": part, **_fit_scale(numbers(cells, part), recipe)}
+        {"column": cells.name, "part": part, **_fit_scale(numbers(cells, part), recipe, part)}
         for part in parts
     ]
 
 
-def _fit_scale(values: np.ndarray, recipe: Recipe) -> Input:
+def _fit_scale(values: np.ndarray, recipe: Recipe, part: str) -> Input:
     fill = float(np.nanmedian(values))
     values = np.where(np.isfinite(values), values, fill)
     if recipe.scaling not in ("quantile", "bins"):
         centre, spread = _centre_and_spread(values, recipe.scaling)
+        if part in CYCLES and spread < 1e-9:  # February's sine is April's, but for rounding
+            ends = np.array([values.min(), values.max()])  # so other months must stay within these
+            levels = (ends - centre) / spread
+            return {"fill": fill, "knots": ends.tolist(), "levels": levels.tolist()}
         return {"fill": fill, "centre": centre, "spread": spread}
     shares = np.linspace(0, 1, (recipe.bins if recipe.binned else QUANTILES) + 1)
     knots, which = np.unique(np.quantile(values, shares), return_inverse=True)

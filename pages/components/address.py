@@ -25,7 +25,7 @@ class Address:
     invalid: dict[tuple[str, str], str] = field(default_factory=dict)  # typed, and not yet mended
     pressed: set[str] = field(default_factory=set)
     edited: bool = False
-    in_doubt: bool = False  # a write that was on its way may have changed the browser's address
+    in_doubt: bool = False  # an earlier write may still be on its way to the browser
 
     def open(self, page: str) -> None:
         """Begin a run of the page. An arrival outlasts it if it is cut short."""

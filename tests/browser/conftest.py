@@ -30,7 +30,7 @@ def visit(browser, server):
         local = (at.url, "data:", "blob:")
         context.on("request", lambda sent: sent.url.startswith(local) or problems.append(sent.url))
         if visitor:  # who has been here before
-            script += f"\nlocalStorage.mlpPlaygroundVisitor ??= '{visitor}'"
+            script += f"\nif (location.host) localStorage.mlpPlaygroundVisitor ??= '{visitor}'"
         context.add_init_script(script)
         contexts.append(context)
         page = context.new_page()

@@ -25,7 +25,7 @@ def test_softmax_shows_each_score_and_names_an_underflow(visit):
     page = visit("activation_explorer?view=softmax&shift=1000")
     sees(page, "1002.4")
     page.goto(page.url.replace("shift=1000", "shift=-88"))
-    sees(page, "Underflows: 6 of the 10")
+    sees(page, "Underflows: 5 of the 10")  # the scores below 0.66, as e^-87.34 is the least float32
 
 
 def test_only_losses_of_one_kind_share_an_axis_and_an_explosion_has_its_own(visit):

@@ -5,9 +5,11 @@ import pandas as pd
 import pytest
 
 from core.data.dataset import Dataset
+from core.data.inputs import prepare
 from core.data.predictions import predict_rows
 from core.data.tables import Column, read_sheet
-from core.data.tabular import Prepared
+from core.data.tabular import Prepared, Problem, prepare_problem
+from core.recipe import Recipe
 
 
 @pytest.mark.parametrize(
@@ -32,3 +34,10 @@ def test_downloaded_predictions_keep_their_significant_digits(scale, offset, ans
     )
     download = pd.read_csv(io.BytesIO(predicted.csv()))
     np.testing.assert_array_equal(download["predicted y"], expected)
+
+
+def test_a_new_month_is_an_ordinary_input_after_months_with_equal_sines():
+    days = pd.to_datetime(["2024-02-05", "2024-04-08"] * 20)
+    problem = Problem.of(pd.DataFrame({"day": days, "y": np.arange(40.0)}), "y", ["day"])
+    july = pd.DataFrame({"day": pd.to_datetime(["2024-07-01"])})
+    assert np.abs(prepare(july, prepare_problem(problem, Recipe()).inputs)).max() < 10

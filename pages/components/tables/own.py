@@ -1,6 +1,5 @@
 """A visitor's own table: upload it, check how it was read, and choose what to predict."""
 
-import re
 import uuid
 from dataclasses import dataclass, field
 
@@ -10,6 +9,7 @@ import streamlit as st
 from core.data import tables
 from core.data.predictions import predict_rows
 from core.data.tabular import Problem
+from core.data.targets import is_yes_or_no, likely_target, possible_targets
 from core.errors import Refusal
 from core.runs.run import Run, Source
 from core.runs.shelf import OwnTable
@@ -27,7 +27,6 @@ LIMITS = (
     "columns. Nobody else can see it."
 )
 PREVIEW_ROWS = 200
-OUTCOME = re.compile(r"(?i)(\b|_)(target|label|class|outcome|price|value|y)$")
 
 
 @dataclass
@@ -70,15 +69,17 @@ def own_table() -> Source | None:
         return None
 
     columns = upload.table.columns
-    usable = [column.name for column in columns if column.kind in ("number", "category")]
+    usable = possible_targets(columns)
     title = f"{plain(upload.name)}: {len(upload.table.frame):,} rows and {len(columns)} columns"
     with st.expander(title, expanded=True, icon=":material/table:"):
         if not usable:
             _column_editor(upload)
             raise Refusal("No column holds numbers or categories to predict. Correct one above.")
         if upload.target not in usable:
-            upload.target = _likely_target(upload.table.columns, usable)
-        if upload.target not in upload.corrections and _is_yes_or_no(upload.table, upload.target):
+            upload.target = likely_target(columns)
+        if upload.target not in upload.corrections and is_yes_or_no(
+            upload.table.frame[upload.target]
+        ):
             upload.correct(upload.target, "Category")
         select(
             "Target",
@@ -116,18 +117,6 @@ def earlier_table() -> Source | None:
     if run:
         st.caption(plain(f"Until you upload another, Train predicts {run.source.title}."))
     return run.source if run else None
-
-
-def _likely_target(columns: tuple[tables.Column, ...], usable: list[str]) -> str:
-    """A first guess: the last column named like an outcome, or else the last of all."""
-    numbers = [column.name for column in columns if column.kind == "number"]
-    named = [name for name in usable if OUTCOME.search(name)]
-    return (named or (usable if len(numbers) >= len(usable) - 1 else numbers) or usable)[-1]
-
-
-def _is_yes_or_no(table: tables.Table, name: str) -> bool:
-    values = table.frame[name].dropna()
-    return values.dtype == float and bool(values.isin([0, 1]).all())
 
 
 def _column_editor(upload: Uploaded) -> None:

@@ -27,7 +27,8 @@ function keptId(offered) {
 
 // The top bar's link to the present page leads nowhere new.
 function stayPut(event) {
-  if (event.target.closest?.(".st-key-top-bar a")?.pathname !== location.pathname) return
+  const href = event.target.closest?.(".st-key-top-bar a")?.getAttribute("href")
+  if (href === undefined || new URL(href || ".", location).pathname !== location.pathname) return
   event.preventDefault()
   event.stopPropagation()
 }
