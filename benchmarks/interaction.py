@@ -27,7 +27,7 @@ WATCH = """([type, test]) => {
   }, { once: true, capture: true }))
 }"""
 METRIC = "parseFloat(document.querySelector('[data-testid=stMetricValue]').textContent)"
-CURVE = "document.querySelector('.live-chart')"
+CURVE = "document.querySelector('.chart')"
 TEXTS = "[...document.querySelectorAll('[data-testid=stMarkdown]')].map(e => e.textContent).join()"
 # A pen movement is answered when the answer to its drawing, or to a later one, is on the page.
 PEN = """(canvas, answer) => {
@@ -180,7 +180,7 @@ def quick_answers(browser: Browser, server: Server) -> dict[str, float]:
         ("depth_30_ms", "view=depth&depth=30", "Init stddev"),
     ]:
         page.goto(f"{server.url}/activation_explorer?{query}")
-        page.locator("canvas").first.wait_for()
+        page.locator(".chart .trace").first.wait_for(state="attached")
         figures[name] = slider_lag(page, label)
     page.context.close()
     return figures

@@ -15,10 +15,10 @@ from core.settings import Flag, Settings, Text, setting
 from pages.components import frame, navigation, teaching, text
 from pages.components.address import address
 from pages.components.browser import figure
+from pages.components.charts.palette import picture, signed_picture
 from pages.components.forms import Form
 from pages.components.frame import lab, refusals_shown
 from pages.components.pad import drawing_number, pad, picture_uploader
-from pages.components.palette import picture, signed_picture
 from pages.components.visitor import visitor
 from pages.components.widgets import select
 

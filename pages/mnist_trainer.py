@@ -8,12 +8,12 @@ from core.presets import DIGITS
 from core.runs.run import MNIST, Run
 from pages.components import frame
 from pages.components.browser import figure
+from pages.components.charts.palette import picture
 from pages.components.classes import classes_view
 from pages.components.controls import recipe_form
 from pages.components.curves import curves_view
 from pages.components.downloads import downloads_view
 from pages.components.inspector import layers_view, weights_view
-from pages.components.palette import picture
 from pages.components.trainer import trainer
 
 frame.open_page(

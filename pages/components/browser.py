@@ -1,6 +1,5 @@
 """The bridge to the files in `web/`, which do what Streamlit's own elements cannot."""
 
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,13 +20,3 @@ def component(name: str, isolated: bool = True) -> Any:
 def figure(template: str, key: str, **values: Any) -> None:
     """Show a template from `web/`. Its elements are updated in place, so nothing flickers."""
     component("figure")(key=key, data={"markup": TEMPLATES.get_template(template).render(values)})
-
-
-@cache
-def plotly_url() -> str:
-    """Have this server serve the plotly.js inside the `plotly` package, and say where."""
-    import plotly
-    from streamlit.components.v1 import declare_component
-
-    folder = declare_component("plotly", path=Path(plotly.__file__).parent / "package_data")
-    return f"component/{folder.name}/plotly.min.js"

@@ -9,8 +9,8 @@ from core.runs.run import Run
 from pages.components import charts
 from pages.components.answers import data_of, network_or_notice, test_answers
 from pages.components.browser import figure
-from pages.components.charts import axis
-from pages.components.palette import NEGATIVE, POSITIVE, picture
+from pages.components.charts import named_axis
+from pages.components.charts.palette import NEGATIVE, POSITIVE, picture
 
 MISTAKES = 24
 
@@ -35,48 +35,30 @@ def classes_view(run: Run | None) -> None:
         tested = counts.sum(axis=1) > 0
         shares = np.round(100 * counts.diagonal()[tested] / counts.sum(axis=1)[tested], 1)
         names = np.array(data.classes)[tested].tolist()
-        charts.bars(names, shares, noun.title(), "Test accuracy (%)", sideways=True, labelled=True)
+        charts.bars(
+            "accuracies",
+            names,
+            shares,
+            noun.title(),
+            "Test accuracy (%)",
+            sideways=True,
+            labelled=True,
+        )
     if data.shape.pixels:
         _worst_mistakes(data, probabilities)
 
 
 def _confusion_matrix(counts: np.ndarray, classes: tuple[str, ...]) -> None:
-    worst = max(1, (counts - np.diag(counts.diagonal())).max())
-    cells = [
-        [
-            int(column),
-            int(row),
-            -0.7 if row == column else float(counts[row, column] / worst),
-            int(counts[row, column]),
-        ]
-        for row, column in zip(*np.nonzero(counts), strict=True)
-    ]
-    labels = {"width": 80, "overflow": "truncate", "interval": len(classes) // 20}
-    turn = {"rotate": 45 if max(map(len, classes)) > 3 else 0}
-    charts.chart(
-        "Confusion matrix",
-        axis("Answer", "category", data=list(classes), axisLabel=labels | turn),
-        axis("Truth", "category", data=list(classes), inverse=True, axisLabel=labels),
-        {
-            "type": "heatmap",
-            "data": cells,
-            "label": {
-                "show": len(classes) <= 12,
-                "formatter": "{@[3]}",
-                "fontSize": 10,
-                "color": "#111",
-            },
-            "tooltip": {"formatter": "{@[3]} rows"},
-        },
-        visualMap={
-            "show": False,
-            "dimension": 2,
-            "min": -1,
-            "max": 1,
-            "inRange": {"color": [POSITIVE, "#F6F1E9", NEGATIVE]},
-        },
-        height=320,
+    right = np.eye(len(classes), dtype=bool)
+    shades = np.where(right, -0.7, counts / max(1, counts[~right].max()))
+    colours = {-1.0: POSITIVE, 0.0: "#F6F1E9", 1.0: NEGATIVE}
+    trace = charts.cells(
+        np.where(counts, shades, np.nan), np.where(counts, counts.astype(str), ""), colours
     )
+    if len(classes) > 12:
+        del trace["texttemplate"]
+    x, y = named_axis("Answer", classes), named_axis("Truth", classes, downward=True)
+    charts.chart("confusion", "Confusion matrix", x, y, trace, height=320)
 
 
 def _worst_mistakes(data: Dataset, probabilities: np.ndarray) -> None:

@@ -6,9 +6,9 @@ from core.catalog import ACTIVATIONS
 from core.runs.records import History
 from core.runs.run import Run, Status
 from pages.components import text
+from pages.components.charts.lines import Line, line_chart
+from pages.components.charts.palette import NEUTRAL, TEST, TRAIN, VALIDATION, ramp_colour
 from pages.components.frame import lab
-from pages.components.live_chart import Line, live_chart
-from pages.components.palette import NEUTRAL, TEST, TRAIN, VALIDATION, ramp_colour
 from pages.components.visitor import visitor
 
 PARTS = {"train": TRAIN, "test": TEST, "validation": VALIDATION}
@@ -31,7 +31,7 @@ def curves_view(run: Run | None) -> None:
         title, factor = text.metric_axis(run) if run else ("Result", 1)
         lines = _score_lines(run, earlier, "metric", factor)
         log = False if run is None or run.classify else None
-        live_chart("metric", lines, title, log=log, revision=run.id if run else "")
+        line_chart("metric", lines, title, log=log, zoom=run.id if run else "")
         st.caption("Test rows are never learnt from: a growing gap to Train means memorising.")
 
 
@@ -41,7 +41,7 @@ def loss_chart(key: str, run: Run | None, earlier: History) -> None:
         start = (0.0, run.history.snapshots[0].loss)
         lines = [Line("Steps", [start, *run.history.points], NEUTRAL)]
     lines += _score_lines(run, earlier, "loss", 1)
-    live_chart(key, lines, "Loss", revision=run.id if run else "")
+    line_chart(key, lines, "Loss", zoom=run.id if run else "")
 
 
 def _score_lines(run: Run | None, earlier: History, measure: str, factor: float) -> list[Line]:
@@ -89,7 +89,7 @@ def layer_chart(key: str, run: Run, statistic: str) -> None:
     ]
     stuck = "Saturated outputs" if ACTIVATIONS[run.recipe.activation].saturates else "Dead units"
     title = f"{stuck} (%)" if shares else LAYER_STATISTICS[statistic]
-    live_chart(key, lines, title, log=False if shares else None, revision=run.id)
+    line_chart(key, lines, title, log=False if shares else None, zoom=run.id)
 
 
 def evidence_chart(run: Run, statistic: str) -> None:

@@ -10,9 +10,9 @@ from core.runs.run import Run
 from pages.components import charts
 from pages.components.answers import data_of, network_or_notice, remembered
 from pages.components.browser import figure
+from pages.components.charts.palette import ramp_colour, signed_picture
 from pages.components.curves import layer_chart, layer_names
 from pages.components.frame import lab
-from pages.components.palette import ramp_colour, signed_picture
 
 EXPLANATIONS = {
     "gradient": "How hard the loss pulls on the weights. Near zero, a layer stops learning.",
@@ -58,9 +58,10 @@ def weights_view(run: Run | None) -> None:
     colour = ramp_colour(layer, len(layers))
     left, right = st.columns(2)
     with left:
-        charts.histogram(_some(kernels[layer]), "Weight", "Weights", colour)
+        charts.histogram("weights", _some(kernels[layer]), "Weight", "Weights", colour)
     with right:
-        charts.histogram(outputs[layer], "Activation, over 128 training rows", "Outputs", colour)
+        title = "Activation, over 128 training rows"
+        charts.histogram("outputs", outputs[layer], title, "Outputs", colour)
 
     if network.shape.pixels:
         st.subheader("What the first layer looks for", anchor=False)

@@ -10,7 +10,7 @@ from core.digits.strokes import Drawing
 from core.errors import Refusal
 from pages.components import uploads
 from pages.components.browser import component
-from pages.components.palette import picture
+from pages.components.charts.palette import picture
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from core.digits.tuning import MAX_SAMPLES, Tuned, fine_tune
 from core.errors import Refusal
 from core.runs.records import Network
 from pages.components.browser import figure
+from pages.components.charts.palette import picture
 from pages.components.frame import lab
-from pages.components.palette import picture
 
 
 @dataclass

@@ -26,7 +26,7 @@ def test_housing_from_training_to_what_if(visit):
     expect(metric(page, "Predicted price")).not_to_have_text(price)
     sees(page, "outside what the network has seen")
     expect(page).to_have_url(re.compile("MedInc=20"))
-    page.locator(".st-key-map canvas").last.click(position={"x": 303, "y": 322})  # Los Angeles
+    page.locator(".st-key-map .point").first.click(force=True)
     expect(metric(page, "Actual price")).to_be_visible()
 
 

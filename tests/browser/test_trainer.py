@@ -37,7 +37,7 @@ def test_a_run_outlasts_widgets_pages_reloads_and_keeps_its_zoom(visit):
     page = visit("mnist_trainer?epochs=300")
     button(page, "Train").dblclick()
     sees(page, "left")
-    chart = page.locator(".live-chart").first
+    chart = page.locator(".chart").first
     expect(chart.locator(".trace").first).to_be_attached()
     box = chart.bounding_box()
     page.mouse.move(box["x"] + 120, box["y"] + 60)
@@ -85,7 +85,7 @@ def test_an_experiment_explodes_and_one_click_fixes_it(visit):
     sees(page, "Press Train. Each layer makes")
     train(page, until="Exploding gradients")
     page.get_by_text("Show the evidence").click()
-    expect(page.locator(".live-chart")).to_have_count(3)
+    expect(page.locator(".chart")).to_have_count(3)
     button(page, "Fix it: init He").click()
     sees(page, "Run 2 ·")
     sees(page, "Finished at")

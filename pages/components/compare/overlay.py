@@ -6,8 +6,8 @@ import streamlit as st
 
 from core.runs.run import Run, Status
 from pages.components import text
+from pages.components.charts.lines import Line, line_chart
 from pages.components.frame import lab
-from pages.components.live_chart import Line, live_chart
 
 
 @dataclass(frozen=True)
@@ -45,12 +45,12 @@ def overlay(key: str, entries: list[Entry], part: str, by_time: bool = False) ->
         with st.container():
             log = False if example.classify else None
             metrics = lines(entries, "metric", factor)
-            live_chart(f"{key}.metric", metrics, title, x_title, log, x_title, 320)
+            line_chart(f"{key}.metric", metrics, title, x_title, log, x_title, 320)
         for loss in dict.fromkeys(text.loss_name(entry.run) for entry in entries):
             alike = [entry for entry in entries if text.loss_name(entry.run) == loss]
             with st.container(gap=None):
                 title = f"{part.title()} loss"
-                live_chart(
+                line_chart(
                     f"{key}.{loss}", lines(alike, "loss"), title, x_title, None, x_title, 320
                 )
                 st.caption(f"This loss is {loss}.")

@@ -13,10 +13,10 @@ from core.runs.run import Run, Status
 from core.settings import Choice, Settings, setting
 from pages.components import controls, frame, navigation, text, uploads
 from pages.components.address import address
+from pages.components.charts.palette import SERIES, run_colour
 from pages.components.compare.overlay import Entry, overlay
 from pages.components.forms import Form
 from pages.components.frame import lab, refusals_shown
-from pages.components.palette import SERIES, run_colour
 from pages.components.text import plain
 from pages.components.visitor import visitor
 

@@ -3,24 +3,23 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import streamlit as st
-from PIL import ImageColor
 
 from core.recipe import Recipe
 from core.runs.run import Run, Status
 from core.runs.sweeps import MAX_SWEEPS, Cell, Sweep, outcome, ranking, sweep_runs
 from pages.components import charts, controls, navigation, text
-from pages.components.charts import axis
+from pages.components.charts import named_axis
+from pages.components.charts.palette import SERIES
 from pages.components.compare.overlay import Entry, overlay
 from pages.components.frame import lab, refusals_shown
 from pages.components.monitor import tick_seconds
-from pages.components.palette import NEUTRAL, SERIES
 from pages.components.visitor import visitor
 from pages.components.widgets import select
 
 Results = dict[Cell, list[Run]]
 PENDING, BROKEN = -1, -2  # merits of cells without a result; those with one go from 0 to 1
+SHADES = {BROKEN: "#F2BC6B", PENDING: "#C9CCD1", 0.0: "#F1F5F9", 1.0: "#3D93D4"}
 
 
 def sweep_results() -> None:
@@ -125,60 +124,30 @@ def _result(cell_runs: list[Run]) -> str:
 
 
 def _heat_map(id: str, sweep: Sweep, results: Results, example: Run) -> None:
-    axes = [
-        axis(spec.label, "category", data=list(map(spec.show, values)), axisLabel={"interval": 0})
+    across, down = sweep.axes.values()
+    x, y = (
+        named_axis(spec.label, list(map(spec.show, values)))
         for name, values in sweep.axes.items()
         for spec in [Recipe.specs()[name]]
-    ]
+    )
     means = {cell: result[0] for cell, runs in results.items() if (result := outcome(runs))}
-    least = min(means.values(), default=0)
-    cells = []
-    for cell, cell_runs in results.items():
-        place = [values.index(v) for values, v in zip(sweep.axes.values(), cell, strict=True)]
-        label = _result(cell_runs)
-        merit: float = BROKEN if label else PENDING
-        if cell in means:
-            # An error's shade is its ratio to the least, which one wild cell cannot flatten.
-            merit = means[cell] if example.classify else least / (means[cell] or 1)
-        cells.append([*place, merit, label or "…"])
 
-    def pick() -> None:
-        for selected in st.session_state[f"heat.{id}"].selection.selected:
-            for number in selected["data_indices"]:
-                st.session_state[f"cell.{id}"] = list(results)[number]
+    def merit(cell: Cell) -> float:
+        if cell not in means:
+            return BROKEN if _result(results[cell]) else PENDING
+        # An error's shade is its ratio to the least, which one wild cell cannot flatten.
+        return means[cell] if example.classify else min(means.values()) / (means[cell] or 1)
 
-    pale, deep = (np.array(ImageColor.getrgb(colour)) for colour in ("#F1F5F9", "#3D93D4"))
-    shades = [
-        "#" + bytes((pale + (deep - pale) * n / 49).astype(np.uint8)).hex() for n in range(50)
-    ]
+    grid = [[(a, d) for a in across] for d in down]
+    labels = [[_result(results[cell]) or "…" for cell in row] for row in grid]
     charts.chart(
+        f"heat.{id}",
         f"Heat map of {sweep.title}",
-        axes[0],
-        axes[1],
-        {
-            "type": "heatmap",
-            "data": cells,
-            "label": {"show": True, "formatter": "{@[3]}", "color": "#111", "fontSize": 11},
-            "itemStyle": {"borderColor": NEUTRAL, "borderWidth": 1},
-            "selectedMode": "single",
-            "select": {"itemStyle": {"borderColor": "#111", "borderWidth": 3}},
-        },
-        visualMap={
-            "show": False,
-            "dimension": 2,
-            "pieces": [
-                {"value": BROKEN, "color": "#F2BC6B"},
-                {"value": PENDING, "color": "#C9CCD1"},
-            ]
-            + [
-                {"gte": n / 50, "lte": (n + 1) / 50, "color": shade}
-                for n, shade in enumerate(shades)
-            ],
-        },
-        tooltip={"show": False},
-        height=110 + 48 * len(axes[1]["data"]),
-        key=f"heat.{id}",
-        on_select=pick,
+        x,
+        y,
+        charts.cells([list(map(merit, row)) for row in grid], labels, SHADES, hoverinfo="none"),
+        height=110 + 48 * len(down),
+        on_pick=lambda at: _keep(f"cell.{id}")(grid[at[0]][at[1]]),
     )
 
 

@@ -7,10 +7,10 @@ import streamlit as st
 
 from core.settings import Choice, Number, Settings, setting
 from pages.components.browser import figure
+from pages.components.charts.palette import NEGATIVE, POSITIVE
 from pages.components.explorer.shared import controls_and_picture, lesson, like_recipe
 from pages.components.forms import Form
 from pages.components.frame import forms_opened
-from pages.components.palette import NEGATIVE, POSITIVE
 
 W1, B1 = np.array([[0.6, -0.4], [0.3, 0.8]]), np.array([0.4, -0.9])
 W2, B2 = np.array([[0.9, -0.5]]), np.array([0.3])

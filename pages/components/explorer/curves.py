@@ -10,12 +10,13 @@ from core.catalog import ACTIVATIONS, DEAD_SLOPE, SATURATED_SLOPE
 from core.settings import Number, Settings, Several, setting
 from pages.components import charts
 from pages.components.charts import Spec, axis
+from pages.components.charts.palette import SERIES
 from pages.components.explorer.shared import controls_and_picture, lesson, like_recipe
 from pages.components.forms import Form
 from pages.components.frame import forms_opened
-from pages.components.palette import SERIES
 
 COLOURS = dict(zip(ACTIVATIONS, [SERIES[-1], *SERIES * 2], strict=False))
+STRIP = 0.06  # of the chart's height
 OUTPUTS = [
     {"Task": "A number", "Output activation": "Linear", "Because": "any value can be right"},
     {"Task": "Two classes", "Output activation": "Sigmoid", "Because": "it gives one probability"},
@@ -58,65 +59,52 @@ def curves_view() -> None:
 
     a = np.append(np.linspace(-chosen.span, chosen.span, 241), point)
     results = lesson("curves", chosen.functions, chosen.slope, a)
-    values, slopes, readings = list[Spec](), list[Spec](), list[str]()
+    values, slopes, strips, readings = list[Spec](), list[Spec](), list[Spec](), list[str]()
+    reach, rows = np.array([-0.25, 0.25]) * chosen.span, 0
     for name, (h, slope) in zip(chosen.functions, results, strict=True):
         label, colour = ACTIVATIONS[name].label, COLOURS[name]
-        reach = np.array([-0.25, 0.25]) * chosen.span
         values += [
             charts.line(a[:-1], h[:-1], colour, name=label),
-            charts.line(
-                point + reach,
-                h[-1] + slope[-1] * reach,
-                colour,
-                lineStyle={"type": "dashed", "width": 1},
-            ),
-            _dot(point, h[-1], colour),
+            charts.line(point + reach, h[-1] + slope[-1] * reach, colour, width=1, dash="dot"),
         ]
-        flat = _flat_regions(name, a[:-1], slope[:-1], row=len(readings))
-        slopes += [
-            charts.line(a[:-1], slope[:-1], colour, name=label, markArea=flat),
-            _dot(point, slope[-1], colour),
-        ]
+        slopes.append(charts.line(a[:-1], slope[:-1], colour, name=label))
+        if flat := _flat_regions(name, a[:-1], slope[:-1], rows):
+            strips, rows = strips + flat, rows + 1
         readings.append(f"{label} gives {h[-1]:z.3f} with slope {slope[-1]:z.3f}")
+    colours = [COLOURS[name] for name in chosen.functions]
+    for traces, at_point in zip((values, slopes), np.array(results)[:, :, -1].T, strict=True):
+        traces.append(charts.dots([point] * len(colours), at_point, colours, 9))
 
-    x = axis("Input a", min=-chosen.span, max=chosen.span)
+    x = axis("Input a", range=[-chosen.span, chosen.span])
     with picture:
         left, right = st.columns(2)
         with left:
-            charts.chart("Activation functions", x, axis("Output φ(a)"), *values, height=340)
+            y = axis("Output φ(a)")
+            charts.chart("values", "Activation functions", x, y, *values, height=340)
         with right:
-            charts.chart("Their derivatives", x, axis("Slope φ′(a)"), *slopes, height=340)
+            y = axis("Slope φ′(a)", domain=[0, 1 - STRIP * rows])
+            charts.chart("slopes", "Their derivatives", x, y, *slopes, height=340, shapes=strips)
         st.markdown(f"At a = {point:g}: " + "; ".join(readings) + ".")
         st.caption(
-            "Learning multiplies each unit's error by this slope. In the shaded regions it is "
+            "Learning multiplies each unit's error by this slope. Under a strip it is "
             "almost zero, so a unit there hardly learns."
         )
     _descriptions(chosen.functions)
 
 
-def _dot(x: float, y: float, colour: str) -> Spec:
-    return {"type": "scatter", "data": charts.pairs([x], [y]), "color": colour, "symbolSize": 9}
-
-
-def _flat_regions(name: str, a: np.ndarray, slope: np.ndarray, row: int) -> Spec:
+def _flat_regions(name: str, a: np.ndarray, slope: np.ndarray, row: int) -> list[Spec]:
     """The ends of the range in which the slope is as small as the trainer's diagnosis counts."""
     entry = ACTIVATIONS[name]
     word, limit = ("saturated", SATURATED_SLOPE) if entry.saturates else ("dead", DEAD_SLOPE)
     alive = a[np.abs(slope) >= limit]
     ends = [(a[0], alive[0]), (alive[-1], a[-1])]
-    return {
-        "silent": True,
-        "itemStyle": {"color": COLOURS[name], "opacity": 0.1},
-        "label": {
-            "position": [3, 4 + 13 * row],
-            "fontSize": 11,
-            "color": COLOURS[name],
-            "opacity": 1,
-        },
-        "data": [
-            [{"name": word, "xAxis": low}, {"xAxis": high}] for low, high in ends if high > low
-        ],
-    }
+    look = {"type": "rect", "fillcolor": COLOURS[name] + "55", "line": {"width": 0}}
+    place = {"yref": "paper", "y0": 1 - STRIP * (row + 0.9), "y1": 1 - STRIP * row}
+    return [
+        look | place | {"x0": low, "x1": high, "label": {"text": word, "font": {"size": 10}}}
+        for low, high in ends
+        if high > low
+    ]
 
 
 def _descriptions(names: tuple[str, ...]) -> None:

@@ -13,11 +13,11 @@ from core.runs.run import MNIST
 from core.settings import Number, Settings, log_stops, setting
 from pages.components import charts
 from pages.components.charts import axis
+from pages.components.charts.palette import RAMP
 from pages.components.explorer.shared import controls_and_picture, lesson, like_recipe
 from pages.components.forms import Form
 from pages.components.frame import forms_opened
 from pages.components.navigation import go_to, trainer_link
-from pages.components.palette import RAMP
 
 ROWS = 64
 TRAINER_LAYERS = 8
@@ -95,18 +95,13 @@ def depth_view() -> None:
             with column:
                 st.subheader(f"{name.title()}s {verdict(last / first)}", anchor=False)
                 powers = np.log10(values)
+                span = [min(-4, powers.min() - 0.5), max(2, powers.max() + 0.5)]
                 charts.chart(
+                    f"depth.{name}",
                     f"{name.title()} size in each layer",
-                    axis("Layer", min=1, max=chosen.depth, minInterval=1),
-                    axis(
-                        f"{name.title()} size (log scale)",
-                        min=min(-4, math.floor(powers.min())),
-                        max=max(2, math.ceil(powers.max())),
-                        minInterval=1,
-                        axisLabel={"formatter": "1e{value}"},
-                    ),
-                    charts.line(np.arange(len(powers)) + 1, powers, colour, showSymbol=True),
-                    tooltip={"show": False},
+                    axis("Layer", tick0=0, dtick=math.ceil(chosen.depth / 8)),
+                    axis(f"{name.title()} size (log scale)", type="log", range=span, minexponent=2),
+                    charts.line(np.arange(len(values)) + 1, values, colour, mode="lines+markers"),
                     height=320,
                 )
                 st.markdown(

@@ -11,6 +11,7 @@ from core.presets import TOYS
 from core.runs.run import Run
 from core.runs.shelf import toy_of, toy_source
 from pages.components.browser import figure
+from pages.components.charts.palette import NEGATIVE, POSITIVE, signed_picture
 from pages.components.controls import recipe_form
 from pages.components.curves import curves_view
 from pages.components.downloads import downloads_view
@@ -18,7 +19,6 @@ from pages.components.forms import Form
 from pages.components.frame import lab
 from pages.components.inspector import layers_view, weights_view
 from pages.components.monitor import View
-from pages.components.palette import NEGATIVE, POSITIVE, signed_picture
 from pages.components.trainer import trainer
 
 FINE = 72  # pixels along the plane's picture

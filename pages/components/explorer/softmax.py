@@ -80,7 +80,12 @@ def softmax_view() -> None:
                 "Largest change from the shift", f"{np.abs(result['stable'] - unshifted).max():.3f}"
             )
         charts.bars(
-            list("0123456789"), result["stable"].round(3), "Digit", "Probability", labelled=True
+            "softmax",
+            list("0123456789"),
+            result["stable"].round(3),
+            "Digit",
+            "Probability",
+            labelled=True,
         )
         naive, stable = st.columns(2, border=True)
         with naive:

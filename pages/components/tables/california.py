@@ -12,9 +12,9 @@ from core.runs.run import Run
 from pages.components import charts, text
 from pages.components.answers import data_of, network_or_notice, test_answers
 from pages.components.charts import axis
+from pages.components.charts.palette import NEGATIVE, NEUTRAL, POSITIVE, RAMP
 from pages.components.forms import Form
 from pages.components.frame import lab, refusals_shown
-from pages.components.palette import NEGATIVE, NEUTRAL, POSITIVE, RAMP
 
 # Longitudes and latitudes of a rough outline, clockwise from the north-west corner.
 OUTLINE = np.array([
@@ -57,60 +57,40 @@ def _map(run: Run, network: Network, form: Form[District]) -> None:
         (-100, 100, [NEGATIVE, "#BBB", POSITIVE]) if shown == "Error" else (0, 500, RAMP)
     )
 
-    def pick() -> None:
-        for selected in st.session_state["map"].selection.selected:
-            for row in selected["data_indices"]:
-                st.session_state.picked = districts.iloc[row]
-                form.set(District.like(districts.iloc[row]))
+    def pick(row: int) -> None:
+        st.session_state.picked = districts.iloc[row]
+        form.set(District.like(districts.iloc[row]))
 
-    bare: charts.Spec = {
-        "splitLine": {"show": False},
-        "axisLine": {"onZero": False},
-        "splitNumber": 4,
+    legend: charts.Spec = {
+        "tickvals": [low, high],
+        "ticktext": [text.dollars(v / 100) for v in (low, high)],
     }
+    legend |= {"x": 0.7, "y": 0.85, "len": 0.3, "thickness": 12, "outlinewidth": 0}
+    scale: charts.Spec = {
+        "colorscale": [[n / (len(colours) - 1), c] for n, c in enumerate(colours)]
+    }
+    scale |= {"cmin": low, "cmax": high, "colorbar": legend}
+    values = charts.numbers(layers[shown].round())
+    longitudes, latitudes = zip(*CITIES.values(), strict=True)
     charts.chart(
+        "map",
         f"Map of California's test districts, coloured by {shown.lower()}",
-        axis("Longitude (°)", min=-126, max=-114, **bare),
-        axis("Latitude (°)", min=32, max=42, **bare),
-        {
-            "type": "scatter",
-            "data": charts.pairs(districts.Longitude, districts.Latitude, layers[shown].round()),
-            "symbolSize": 5,
-            "progressive": 0,
-            "selectedMode": "single",
-            "select": {"itemStyle": {"borderColor": "#D55E00", "borderWidth": 6}},
-            "tooltip": {"formatter": shown + ": {@[2]} thousand dollars"},
-        },
-        charts.line(OUTLINE[:, 0], OUTLINE[:, 1], NEUTRAL, silent=True, lineStyle={"width": 1}),
-        {
-            "type": "scatter",
-            "data": [{"name": name, "value": place} for name, place in CITIES.items()],
-            "symbolSize": 0,
-            "silent": True,
-            "label": {
-                "show": True,
-                "formatter": "{b}",
-                "position": "left",
-                "fontSize": 10,
-                "color": NEUTRAL,
-            },
-        },
-        visualMap={
-            "seriesIndex": 0,
-            "dimension": 2,
-            "min": low,
-            "max": high,
-            "inRange": {"color": colours},
-            "text": [text.dollars(high / 100), text.dollars(low / 100)],
-            "right": 8,
-            "top": 8,
-            "itemHeight": 90,
-            "itemWidth": 12,
-        },
+        axis("Longitude (°)", range=[-126.5, -114], showgrid=False, constrain="domain"),
+        axis(
+            "Latitude (°)",
+            range=[32, 42.2],
+            showgrid=False,
+            scaleanchor="x",
+            scaleratio=1.25,
+            constrain="domain",
+        ),
+        charts.dots(districts.Longitude, districts.Latitude, values, 5, **scale)
+        | {"hovertemplate": shown + ": %{marker.color} thousand dollars"},
+        charts.line(OUTLINE[:, 0], OUTLINE[:, 1], NEUTRAL, width=1, hoverinfo="skip"),
+        charts.line(longitudes, latitudes, NEUTRAL, mode="text", text=list(CITIES))
+        | {"textposition": "middle left", "textfont": {"size": 10}, "hoverinfo": "skip"},
         height=440,
-        width=460,
-        key="map",
-        on_select=pick,
+        on_pick=pick,
     )
     st.caption("Each dot is a test district. Click one to load it into the sliders.")
 

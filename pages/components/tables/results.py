@@ -12,10 +12,10 @@ from core.runs.run import Run
 from pages.components import charts, text
 from pages.components.answers import data_of, network_or_notice, remembered, test_answers
 from pages.components.charts import axis
+from pages.components.charts.palette import NEUTRAL, TEST
 from pages.components.classes import classes_view
 from pages.components.curves import curves_view
 from pages.components.frame import lab
-from pages.components.palette import NEUTRAL, TEST
 
 MOST_DOTS = 4200
 MOST_BARS = 15
@@ -90,19 +90,13 @@ def _residuals(run: Run, network: Network) -> None:
     left, right = st.columns(2)
     with left:
         st.subheader("Predicted against actual", anchor=False)
-        dots = charts.pairs(actual[:MOST_DOTS], predicted[:MOST_DOTS])
         ends = [actual.min(), actual.max()]
         charts.chart(
+            "predicted",
             "Predicted against actual values of the test rows",
-            axis(f"Actual ({unit})", scale=True),
-            axis(f"Predicted ({unit})", scale=True),
-            {
-                "type": "scatter",
-                "data": dots,
-                "symbolSize": 4,
-                "color": TEST,
-                "itemStyle": {"opacity": 0.4},
-            },
+            axis(f"Actual ({unit})"),
+            axis(f"Predicted ({unit})"),
+            charts.dots(actual[:MOST_DOTS], predicted[:MOST_DOTS], TEST, 4, opacity=0.4),
             charts.line(ends, ends, NEUTRAL),
             height=300,
         )
@@ -111,7 +105,12 @@ def _residuals(run: Run, network: Network) -> None:
     with right:
         st.subheader("Residuals", anchor=False)
         charts.histogram(
-            predicted - actual, f"Predicted minus actual ({unit})", "Test rows", TEST, 300
+            "residuals",
+            predicted - actual,
+            f"Predicted minus actual ({unit})",
+            "Test rows",
+            TEST,
+            300,
         )
         st.caption("Left of zero the network guessed too low; right of it, too high.")
 
@@ -127,7 +126,12 @@ def _importance(run: Run, network: Network) -> None:
     top = np.argsort(-rises)[:MOST_BARS]
     names = list(groups)
     charts.bars(
-        [names[i] for i in top], rises[top] * factor, "", f"Rise in test {title}", sideways=True
+        "importance",
+        [names[i] for i in top],
+        rises[top] * factor,
+        "",
+        f"Rise in test {title}",
+        sideways=True,
     )
     st.caption("Permutation importance: how much worse it gets when one feature is shuffled.")
 

@@ -8,9 +8,9 @@ from core.data.tabular import input_name
 from core.recipe import Recipe
 from core.runs.run import Run, Source
 from pages.components import charts
-from pages.components.charts import axis
+from pages.components.charts import axis, named_axis
+from pages.components.charts.palette import NEUTRAL, TRAIN
 from pages.components.frame import lab
-from pages.components.palette import NEUTRAL, TRAIN
 from pages.components.visitor import visitor
 
 MOST_FEATURES = 20
@@ -45,23 +45,16 @@ def scaling_view(source: Source, recipe: Recipe, _: Run | None) -> None:
     sides = [("Before", NEUTRAL), ("After", TRAIN)]
     for side, (column, (title, colour)) in enumerate(zip(st.columns(2), sides, strict=True)):
         boxes = [np.nanpercentile(features[name][side], [1, 25, 50, 75, 99]) for name in names]
+        parts = ("lowerfence", "q1", "median", "q3", "upperfence")
+        trace = dict(zip(parts, map(charts.numbers, np.transpose(boxes)), strict=True))
         with column:
             charts.chart(
+                f"boxes.{title}",
                 f"The spread of each feature {title.lower()} scaling",
-                axis(f"{title} scaling", splitNumber=4),
-                axis(
-                    "",
-                    "category",
-                    data=names,
-                    inverse=True,
-                    axisLabel={"width": 100, "overflow": "truncate"},
-                ),
-                {
-                    "type": "boxplot",
-                    "data": charts.pairs(boxes),
-                    "color": colour,
-                    "itemStyle": {"color": "transparent"},
-                },
+                axis(f"{title} scaling", nticks=5),
+                named_axis("", names, downward=True),
+                {"type": "box", "y": list(range(len(names))), "orientation": "h", **trace}
+                | {"line": {"color": colour, "width": 1.5}, "hoverinfo": "skip"},
                 height=80 + 22 * len(names),
             )
     st.caption("A box holds the middle half of the training rows, and its whiskers 98% of them.")
@@ -70,4 +63,6 @@ def scaling_view(source: Source, recipe: Recipe, _: Run | None) -> None:
     )
     for column, values, (title, colour) in zip(st.columns(2), features[chosen], sides, strict=True):
         with column:
-            charts.histogram(values, f"{title} scaling", "Training rows", colour)
+            charts.histogram(
+                f"feature.{title}", values, f"{title} scaling", "Training rows", colour
+            )

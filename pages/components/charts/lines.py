@@ -1,0 +1,55 @@
+"""Charts of measurements over time, which may still be arriving."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pages.components.charts import Spec, axis, chart, line
+
+MOST_POINTS = 400
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str
+    points: Sequence[tuple[float, float | None]]
+    colour: str
+    faint: bool = False  # an earlier run
+
+
+def line_chart(
+    key: str,
+    lines: list[Line],
+    y_title: str,
+    x_title: str = "Epoch",
+    log: bool | None = None,
+    zoom: str = "",
+    height: int = 270,
+) -> None:
+    """By default the scale is log if the values need it."""
+    traces = [_trace(each) for each in lines]
+    values = [y for trace in traces for y in trace["y"] if y and y > 0]
+    ratio = max(values) / min(values) if values else 1
+    x, y = axis(x_title, rangemode="tozero"), axis(y_title)
+    if all(trace["x"] == [None] for trace in traces):
+        x["range"] = y["range"] = [0, 1]
+    elif log or (log is None and ratio > 50):
+        ticks = 4 if ratio < 500 else 7  # more in a short range would label each of 1 to 9
+        y |= {"type": "log", "minorloglabels": "complete", "tickformat": "~g", "nticks": ticks}
+    alt = f"{y_title} by {x_title.lower()}"
+    chart(key, alt, x, y, *traces, height=height, zoom=zoom or key, showlegend=True)
+
+
+def _trace(each: Line) -> Spec:
+    points = [(x, y) for x, y in each.points if y is not None and math.isfinite(y)]
+    columns = list(np.transpose(points or [(math.nan, math.nan)]))  # none would lose its legend
+    if len(points) > MOST_POINTS:
+        groups = np.arange(len(points)) * MOST_POINTS // len(points)
+        columns = [np.bincount(groups, column) / np.bincount(groups) for column in columns]
+    return line(columns[0], columns[1], each.colour, name=each.name) | {
+        "mode": "lines+markers" if len(points) < 25 and not each.faint else "lines",
+        "opacity": 0.3 if each.faint else 1,
+        "marker": {"size": 5},
+    }
