@@ -3,16 +3,47 @@
 import io
 import json
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
+from core.errors import Refusal
 from core.recipe import Recipe
 from core.runs.records import Checkpoint, History, Point, Score, Snapshot
-from core.runs.run import Run, Source, Status
+from core.runs.run import KINDS, Run, Source, Status, read_exactly, toy_of
+from core.runs.sweeps import Sweep
 
 ARRAY_GROUPS = ("weights", "slots", "origin", "best")
-PLAIN_FIELDS = ("number", "name", "classify", "created", "message", "step", "steps", "seconds")
+PLAIN_FIELDS: dict[str, Any] = {
+    **dict.fromkeys(["name", "message"], str),
+    **dict.fromkeys(["number", "step", "steps"], int),
+    **dict.fromkeys(["created", "seconds"], float),
+    "classify": bool,
+}
+
+
+class FormatError(Refusal):
+    """A stored record is damaged, or holds what this version does not allow."""
+
+
+@contextmanager
+def reading(part: str) -> Iterator[None]:
+    """Damaged bytes can make a decoder raise anything at all."""
+    try:
+        yield
+    except Exception as error:
+        cause = f" {error}" if isinstance(error, Refusal) else ""
+        raise FormatError(f"The stored {part} could not be read.{cause}") from error
+
+
+def _source(source: Source) -> Source:
+    if source.kind not in KINDS:
+        raise Refusal(f"There is no data set called “{source.kind}”.")
+    if source.kind == "toy":
+        toy_of(source)
+    return source
 
 
 def _score(fields: dict[str, Any] | None) -> Score | None:
@@ -31,16 +62,39 @@ def write_summary(run: Run) -> str:
     )
 
 
-def read_summary(text: str, **identity: Any) -> Run:
+@reading("description")
+def read_summary(text: bytes, **identity: Any) -> Run:
     fields = json.loads(text)
     return Run(
-        source=Source(**fields["source"]),
-        recipe=Recipe().read(fields["recipe"])[0],
+        source=_source(Source(**fields["source"])),
+        recipe=read_exactly(Recipe, fields["recipe"]),
         status=Status(fields["status"]),
         score=_score(fields["score"]),
-        **{name: fields[name] for name in PLAIN_FIELDS},
+        **{name: kind(fields[name]) for name, kind in PLAIN_FIELDS.items()},
         **identity,
     )
+
+
+def rename(summary: str, name: str) -> str:
+    return json.dumps(json.loads(summary) | {"name": name})
+
+
+def write_sweep(sweep: Sweep) -> str:
+    specs = Recipe.specs()
+    axes = {name: list(map(specs[name].spell, values)) for name, values in sweep.axes.items()}
+    return json.dumps([sweep.source, sweep.base.spelled(), axes, sweep.repeats])
+
+
+@reading("description")
+def read_sweep(text: bytes) -> Sweep:
+    source, base, spelled, repeats = json.loads(text)
+    axes = {
+        name: tuple(getattr(read_exactly(Recipe, {name: text}), name) for text in texts)
+        for name, texts in spelled.items()
+    }
+    if not (axes and all(axes.values()) and range(repeats)):
+        raise ValueError("a sweep without runs")
+    return Sweep(_source(Source(*source)), read_exactly(Recipe, base), axes, repeats)
 
 
 def write_history(history: History) -> bytes:
@@ -51,6 +105,7 @@ def write_history(history: History) -> bytes:
     return zlib.compress(json.dumps(fields).encode(), level=1)
 
 
+@reading("curves")
 def read_history(blob: bytes) -> History:
     fields = json.loads(zlib.decompress(blob))
     return History(
@@ -75,6 +130,7 @@ def write_checkpoint(checkpoint: Checkpoint) -> bytes:
     return file.getvalue()
 
 
+@reading("weights")
 def read_checkpoint(blob: bytes) -> Checkpoint:
     with np.load(io.BytesIO(blob)) as file:
         fields = json.loads(file["plain"].item())

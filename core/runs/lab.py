@@ -1,9 +1,12 @@
 """The one object that pages talk to: start and steer runs, and ask workers questions."""
 
+import atexit
+import signal
+import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from core import memory
@@ -13,11 +16,13 @@ from core.errors import Refusal, logged
 from core.plan import Plan
 from core.presets import DIGITS
 from core.recipe import Recipe
+from core.runs import state
 from core.runs.library import Library
 from core.runs.records import Network
 from core.runs.run import MNIST, Run, Source, Status
 from core.runs.scheduler import Job, Scheduler
 from core.runs.shelf import Shelf
+from core.runs.state import Event
 from core.runs.store import Store, StoreError
 from core.runs.workers import Worker, probe_worker, training_workers
 
@@ -49,7 +54,11 @@ class Lab:
         self.is_present: Callable[[str], bool] = lambda visitor: True
         self.admitting = threading.RLock()
         self._closed = threading.Event()
-        threading.Thread(target=self._keep_house, daemon=True).start()
+        threading.Thread(target=self._warm_up, daemon=True).start()
+        self._housekeeper = threading.Thread(target=self._keep_house, daemon=True)
+        self._housekeeper.start()
+        atexit.register(self.close)
+        _exit_on_sigterm()
 
     def start(self, visitor: str, source: Source, recipe: Recipe, pace: bool = True) -> Run:
         """Train a recipe. Asking again while it trains, as a double click does, gives that run."""
@@ -89,11 +98,15 @@ class Lab:
         """Refuse a job for which the queue has no room."""
         with self.scheduler.changed:
             others = [other for other in self.scheduler.jobs.values() if other.run is not job.run]
-        own = [o.run for o in others if o.run.visitor == job.run.visitor and not o.run.sweep]
-        if (
-            not job.run.sweep
-            and sum(run.status is Status.TRAINING for run in own) >= MAX_RUNS_AT_ONCE
-        ):
+        run = job.run
+        own = [
+            o.run
+            for o in others
+            if o.run.visitor == run.visitor and o.run.status is Status.TRAINING
+        ]
+        if run.sweep and any(other.sweep not in ("", run.sweep) for other in own):
+            raise Refusal("You already have a sweep running. Stop it or let it finish.")
+        if not run.sweep and sum(not other.sweep for other in own) >= MAX_RUNS_AT_ONCE:
             raise Refusal(f"You have {MAX_RUNS_AT_ONCE} runs training. Pause or stop one first.")
         jobs = [*others, job]
         # Only a few cells of a sweep hold a checkpoint at any time.
@@ -117,48 +130,58 @@ class Lab:
         """The work in hand for a run. With none, the run stays as it is until someone steers it."""
         return self.scheduler.jobs.get(run.id)
 
-    def pause(self, run: Run, message: str = "", status: Status = Status.PAUSED) -> None:
+    def pause(self, run: Run, message: str = "", event: Event = Event.PAUSE) -> None:
         with self.scheduler.changed:
-            if run.status not in (Status.TRAINING, Status.PAUSED):
+            was_training = run.status is Status.TRAINING
+            if not state.apply(run, event, message):
                 return
-            job = self.job(run)
-            if job and run.status is Status.TRAINING:
+            if was_training and (job := self.job(run)):
                 if job.busy or run.checkpoint:
-                    job.owed = 0
-                else:
-                    self.scheduler.withdraw(job)
-            run.status, run.message = status, message
-        self.library.save(run, whole=False)
+                    job.owed = 0  # the scheduler saves it, once its score is up to date
+                    return
+                self.scheduler.withdraw(job)
+        self.library.save(run)
 
     def stop(self, run: Run) -> None:
-        self.pause(run, status=Status.STOPPED)
+        self.pause(run, event=Event.STOP)
 
     def resume(self, run: Run) -> None:
         """Carry on to the end."""
-        if run.status in (Status.PAUSED, Status.STOPPED, Status.FAILED):
-            self._continue(run, run.recipe, Status.TRAINING)
+        with self._job_for(run, run.recipe) as job:
+            if state.allows(run, Event.RESUME):
+                self.admit(job)
+                state.apply(run, Event.RESUME)
+                job.owed = None
+                self.scheduler.submit(job)
+        self.library.save(run)
 
     def train_further(self, run: Run) -> None:
         """Carry on to the end or, from there, for another round."""
         if run.status is not Status.FINISHED:
             return self.resume(run)
-        return self._continue(run, run.recipe.but(rounds=run.recipe.rounds + 1), Status.TRAINING)
+        with self._job_for(run, run.recipe.but(rounds=run.recipe.rounds + 1)) as job:
+            if state.allows(run, Event.EXTEND) and run.checkpoint:
+                self.admit(job)
+                state.extend(run)
+                job.owed = None
+                self.scheduler.submit(job)
+        return self.library.save(run)
 
     def step(self, run: Run) -> None:
         """Take one step of a paused run."""
-        if run.status is Status.PAUSED:
-            self._continue(run, run.recipe, Status.PAUSED)
+        with self._job_for(run, run.recipe) as job:
+            if run.status is Status.PAUSED:
+                self.admit(job)
+                job.owed = (job.owed or 0) + 1
+                self.scheduler.submit(job)
 
-    def _continue(self, run: Run, recipe: Recipe, status: Status) -> None:
+    @contextmanager
+    def _job_for(self, run: Run, recipe: Recipe) -> Iterator[Job]:
         if self.library.get(run.visitor, run.id) is not run:
             raise Refusal("This run has been deleted.")
-        data, plan = self.checked(run.visitor, run.source, recipe)
+        data, _ = self.checked(run.visitor, run.source, recipe)
         with self.admitting, self.scheduler.changed:
-            job = self.job(run) or Job(run, data, TOY_SECONDS if run.source.kind == "toy" else 0.0)
-            self.admit(job)
-            run.recipe, run.steps, run.status, run.message = recipe, plan.steps, status, ""
-            job.owed = None if status is Status.TRAINING else (job.owed or 0) + 1
-            self.scheduler.submit(job)
+            yield self.job(run) or Job(run, data, TOY_SECONDS if run.source.kind == "toy" else 0.0)
 
     def wait(self, run: Run, timeout: float | None = None) -> Run:
         with self.scheduler.changed:
@@ -199,18 +222,26 @@ class Lab:
             return worker.call(function, *arguments)
 
     def close(self) -> None:
+        """Pause and save all training. This happens by itself when the program ends."""
+        if self._closed.is_set():
+            return
         self._closed.set()
+        atexit.unregister(self.close)
         self.scheduler.close()
-        self.probe.close()
+        self._housekeeper.join()
+        self.library.save_again()
         self.store.close()
+        self.probe.close()
 
     def jobs_of(self, visitor: str) -> list[Job]:
         with self.scheduler.changed:
             return [job for job in self.scheduler.jobs.values() if job.run.visitor == visitor]
 
-    def _keep_house(self) -> None:
+    def _warm_up(self) -> None:
         with logged("Warming up the probe worker"), suppress(Refusal):
             self.ask("probes:warm_up")
+
+    def _keep_house(self) -> None:
         seen: dict[str, float] = {}
         tidied = 0.0
         while not self._closed.wait(min(2.0, self.config.grace_seconds / 4)):
@@ -221,6 +252,9 @@ class Lab:
                     tidied = time.time()
                     self.library.save_again()
                     self.store.expire(tidied)
+                with self.scheduler.changed:
+                    runs = [job.run for job in self.scheduler.jobs.values()]
+                self.store.save_progress([run for run in runs if run.step and not run.unsaved])
 
     def _pause_the_absent(self, seen: dict[str, float]) -> dict[str, float]:
         """Takes and returns when each visitor with work in hand was last here."""
@@ -233,3 +267,10 @@ class Lab:
             if now - seen[run.visitor] > self.config.grace_seconds:
                 self.pause(run, "This run was paused while you were away.")
         return seen
+
+
+def _exit_on_sigterm() -> None:
+    """Left to its default, SIGTERM ends Python without running `atexit`."""
+    in_main = threading.current_thread() is threading.main_thread()
+    if in_main and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

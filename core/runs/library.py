@@ -7,8 +7,9 @@ from contextlib import suppress
 import cachetools
 
 from core.errors import Refusal
+from core.runs import state
 from core.runs.records import History
-from core.runs.run import Run, Status
+from core.runs.run import Run
 from core.runs.shelf import Shelf
 from core.runs.store import Store, StoreError
 
@@ -20,7 +21,7 @@ UNSAVED_BYTES = 300 * 2**20
 
 
 def _size(run: Run) -> int:
-    return 200_000 + (run.checkpoint.nbytes if run.checkpoint else 0)
+    return 200_000 + sum(it.nbytes for it in (run.checkpoint, run.fallback) if it)
 
 
 class Library:
@@ -58,13 +59,15 @@ class Library:
             self._alive[run.id] = run
         self.save(run)
 
-    def save(self, run: Run, whole: bool = True) -> None:
+    def save(self, run: Run, only_label: bool = False) -> None:
         """Write a run. If the store fails, the run stays in memory and says that it is unsaved."""
         with self._writing:
             if run.id not in self._alive:
                 return
             try:
-                (self._store.save if whole or run.unsaved else self._store.save_summary)(run)
+                (self._store.save_label if only_label and not run.unsaved else self._store.save)(
+                    run
+                )
                 if run.checkpoint:  # which is of no use without its table
                     self._shelf.keep(run.visitor, run.source)
                 run.unsaved = ""
@@ -87,7 +90,7 @@ class Library:
                 if (stored := self._store.load(visitor, id)) is None:
                     return None
                 with self._lock:
-                    run = self._alive.setdefault(id, _interrupted(stored))
+                    run = self._alive.setdefault(id, stored)
         if run.visitor != visitor:
             return None
         with self._lock:
@@ -100,7 +103,7 @@ class Library:
             alive = [r for r in self._alive.values() if (r.visitor, r.sweep) == (visitor, sweep)]
         found = {}
         with suppress(StoreError):
-            found = {run.id: _interrupted(run) for run in self._store.runs(visitor, sweep)}
+            found = {run.id: run for run in self._store.runs(visitor, sweep)}
         return sorted(
             (found | {run.id: run for run in alive}).values(), key=lambda run: -run.created
         )
@@ -115,7 +118,7 @@ class Library:
         if run := self.get(visitor, id):
             run.name = " ".join((name or "").split())[:MAX_NAME] or run.name
             run.pinned = run.pinned if pinned is None else pinned
-            self.save(run, whole=False)
+            self.save(run, only_label=True)
 
     def delete(self, visitor: str, ids: list[str] | None = None) -> None:
         """Delete runs or sweeps. With no ids, everything of the visitor's."""
@@ -123,17 +126,10 @@ class Library:
             with self._lock:
                 for run in list(self._alive.values()):
                     if run.visitor == visitor and (ids is None or {run.id, run.sweep} & set(ids)):
-                        run.status = Status.STOPPED
+                        state.apply(run, state.Event.DELETE)
                         for holder in (self._alive, self._recent, self._unsaved):
                             holder.pop(run.id, None)
             if ids is None:
                 self._store.forget(visitor)
             else:
                 self._store.delete(visitor, ids)
-
-
-def _interrupted(stored: Run) -> Run:
-    """A run that is training only according to the store was cut off with its server."""
-    if stored.status is Status.TRAINING:
-        stored.status, stored.message = Status.PAUSED, "The server restarted during this run."
-    return stored

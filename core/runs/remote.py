@@ -3,6 +3,7 @@
 import gc
 import os
 import pkgutil
+import signal
 import sys
 import threading
 import time
@@ -51,6 +52,9 @@ def call(function: str, *arguments: Any) -> Any:
 
 def start_worker(server: int, threads: int, niceness: int) -> None:
     """Set up a new worker process."""
+    # A terminal signals the whole process group. The server answers, and ends its workers.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
     threading.Thread(target=_watch, args=(psutil.Process(server),), daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(niceness)

@@ -2,33 +2,60 @@
 
 import secrets
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+from urllib.parse import parse_qsl, urlencode
 
+from core.data.toys import PATTERNS, Toy
+from core.errors import Refusal
 from core.recipe import Recipe
 from core.runs.records import Checkpoint, History, Score
+from core.settings import Settings
+
+S = TypeVar("S", bound=Settings)
+KINDS = ("mnist", "housing", "toy", "table")
 
 
 class Status(StrEnum):
+    """`core.runs.state` has the transitions."""
+
     TRAINING = "training"
     PAUSED = "paused"
     STOPPED = "stopped"
     FINISHED = "finished"
     EXPLODED = "exploded"
     FAILED = "failed"
+    DELETED = "deleted"
 
 
 class Source(NamedTuple):
     """Names a run's data."""
 
-    kind: str  # mnist, housing, toy or table
+    kind: str  # one of KINDS
     detail: str = ""  # a toy's settings as a query string, or a stored table's id
     title: str = ""
 
 
 MNIST = Source("mnist", title="MNIST")
 HOUSING = Source("housing", title="California housing")
+
+
+def toy_source(toy: Toy) -> Source:
+    return Source("toy", urlencode(toy.spelled()), PATTERNS[toy.pattern].label)
+
+
+def toy_of(source: Source) -> Toy:
+    return read_exactly(Toy, dict(parse_qsl(source.detail)))
+
+
+def read_exactly(kind: type[S], texts: Mapping[str, str]) -> S:
+    """Settings as they were spelled, or a refusal. One that is left out has its default."""
+    specs = kind.specs()
+    if unknown := texts.keys() - specs.keys():
+        raise Refusal(f"There is no setting called “{min(unknown)}”.")
+    return kind(**{name: specs[name].parse(text) for name, text in texts.items()})
 
 
 def new_id() -> str:
@@ -48,14 +75,15 @@ class Run:
     sweep: str = ""  # the id of the sweep that this run is a cell of
     pinned: bool = False
     status: Status = Status.TRAINING
-    message: str = ""  # why it paused or failed
+    message: str = ""  # why it paused, failed or went back a round
     step: int = 0
     steps: int = 0
     seconds: float = 0.0  # of training
     score: Score | None = None
-    # Lists of runs leave these two out:
+    # Lists of runs leave these three out:
     history: History = field(default_factory=History)
     checkpoint: Checkpoint | None = None
+    fallback: Checkpoint | None = None  # the end of the last round, while another is added
     unsaved: str = ""  # why the store could not take it
 
     @property

@@ -2,22 +2,23 @@
 
 import logging
 import math
-import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from threading import Condition, Thread
 
 from core.data.dataset import Dataset
 from core.errors import Refusal, logged
 from core.plan import Plan
 from core.recipe import Recipe
+from core.runs import state
 from core.runs.lanes import Lane, lane_for
 from core.runs.records import Checkpoint, History
 from core.runs.run import Run, Status
-from core.runs.workers import Worker
+from core.runs.workers import ShuttingDown, Worker
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +26,7 @@ SLICE_SECONDS = 0.25
 SLICE_SECONDS_PER_BYTE = 3e-8  # a large checkpoint takes long to send, so its slices are longer
 LARGE_PARAMETERS = 2_000_000  # such a network waits for its own worker, so only one has to hold it
 SAVE_SECONDS = 10.0
+CLOSING_SECONDS = 10.0
 
 
 @dataclass(eq=False)
@@ -50,7 +52,9 @@ class Job:
 
     @property
     def wanted(self) -> bool:
-        return self.run.status is Status.TRAINING or self.owed is not None
+        if self.owed is None:
+            return self.run.status is Status.TRAINING
+        return self.run.status in state.UNDER_WAY
 
 
 class Scheduler:
@@ -63,15 +67,16 @@ class Scheduler:
         warm_up: Callable[[], tuple[Recipe, Dataset]],
     ) -> None:
         self.lanes = [Lane(worker) for worker in workers]
-        self.changed = threading.Condition()  # guards everything below, and the runs' progress
+        self.changed = Condition()  # guards everything below, and the runs' progress
         self.jobs: dict[str, Job] = {}
         self._save, self._warm_up = save, warm_up
         self._served: dict[str, float] = {}  # seconds of work done for each visitor with a job
         self._hint: tuple[Recipe, Dataset] | None = None  # what to compile in idle time
         self._latest: Hashable = None  # the structure that is likeliest to be trained next
         self._closed = False
-        for lane in self.lanes:
-            threading.Thread(target=self._drive, args=(lane,), daemon=True).start()
+        self._threads = [Thread(target=self._drive, args=(it,), daemon=True) for it in self.lanes]
+        for thread in self._threads:
+            thread.start()
 
     def submit(self, job: Job) -> None:
         with self.changed:
@@ -123,11 +128,25 @@ class Scheduler:
             )
 
     def close(self) -> None:
-        with self.changed:
-            self._closed = True
-            self.changed.notify_all()
+        self._interrupt()
         for lane in self.lanes:
             lane.worker.close()
+        for thread in self._threads:  # slices under way still land, and are saved
+            thread.join(CLOSING_SECONDS)
+
+    def _interrupt(self) -> None:
+        """Start no more slices, and save every run as paused."""
+        with self.changed:
+            self._closed = True
+            jobs = list(self.jobs.values())
+            for job in jobs:
+                state.apply(job.run, state.Event.PAUSE, "The server shut down during this run.")
+                job.owed = None
+                if not job.busy:
+                    self.withdraw(job)
+            self.changed.notify_all()
+        for job in jobs:
+            self._save(job.run)
 
     def _drive(self, lane: Lane) -> None:
         self._start(lane)
@@ -184,11 +203,8 @@ class Scheduler:
         return not waiting, 0 if waiting else self._served[run.visitor], bool(run.sweep), turn
 
     def _compile(self, lane: Lane, recipe: Recipe, data: Dataset) -> None:
-        try:
+        with logged(f"Compiling {recipe}"), suppress(ShuttingDown):
             lane.worker.call("core.nn.engine:prepare", recipe, data)
-        except Exception:
-            if not self._closed:
-                log.exception("Could not compile %s", recipe)
 
     def _advance(self, lane: Lane, job: Job) -> None:
         run, started = job.run, time.monotonic()
@@ -199,13 +215,13 @@ class Scheduler:
             checkpoint, measured = lane.worker.call(
                 "core.nn.engine:advance", plan.recipe, job.data, run.checkpoint, until, seconds
             )
+        except ShuttingDown:
+            self._interrupt()
         except Exception as error:
-            if self._closed:
-                return
             log.exception("Run %s failed at step %d: %s", run.id, run.step, run.recipe)
+            message = str(error) if isinstance(error, Refusal) else "A worker hit an error."
             with self.changed:
-                run.status, job.owed = Status.FAILED, None
-                run.message = str(error) if isinstance(error, Refusal) else "A worker hit an error."
+                state.apply(run, state.Event.FAIL, message)
         else:
             with self.changed:
                 self._record(job, checkpoint, measured, owed, started)
@@ -242,12 +258,6 @@ class Scheduler:
             speed = taken / max(now - job.last_turn, 0.1 if job.pace else 1e-3)
             job.speed = 0.7 * job.speed + 0.3 * speed if job.speed else speed
         job.last_turn = max(now, started + 0.1) if job.pace else now
-        run.checkpoint, run.history = checkpoint, run.history + measured
-        run.step, run.seconds, run.score = checkpoint.step, checkpoint.seconds, checkpoint.score
         if owed is not None and job.owed is not None:
-            job.owed = (job.owed - owed) or None
-        if checkpoint.exploded or run.step == run.steps:
-            run.status = Status.EXPLODED if checkpoint.exploded else Status.FINISHED
-            run.message, job.owed = "", None
-            if run.sweep:  # a cell keeps its curves; its weights can be had by training it again
-                run.checkpoint = None
+            job.owed = job.owed - owed if job.owed > owed else None
+        state.record(run, checkpoint, measured)

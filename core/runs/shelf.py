@@ -8,16 +8,18 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
-from urllib.parse import parse_qsl, urlencode
 
 import cachetools
 
 from core.data.dataset import Dataset
 from core.data.mnist import mnist
-from core.data.toys import PATTERNS, Toy, toy_data
+from core.data.toys import toy_data
 from core.errors import Refusal
 from core.recipe import Recipe
+from core.runs.formats import reading
 from core.runs.run import Source
+from core.runs.run import toy_of as toy_of
+from core.runs.run import toy_source as toy_source
 from core.runs.store import Store
 
 if TYPE_CHECKING:  # imported on first use: pandas takes half a second, which digits need not wait
@@ -25,14 +27,6 @@ if TYPE_CHECKING:  # imported on first use: pandas takes half a second, which di
     from core.data.tabular import Prepared, Problem
 
 MEMORY_BYTES = 250 * 2**20
-
-
-def toy_source(toy: Toy) -> Source:
-    return Source("toy", urlencode(toy.spelled()), PATTERNS[toy.pattern].label)
-
-
-def toy_of(source: Source) -> Toy:
-    return Toy().read(dict(parse_qsl(source.detail)))[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,9 +89,10 @@ class Shelf:
         if (table := self._get((visitor, source.detail))) is None:
             if (stored := self._store.table(visitor, source.detail)) is None:
                 raise Refusal("This table is no longer on the server. Upload it again.")
-            fields = json.loads(stored[0])
-            columns = tuple(Column(**column) for column in fields.pop("columns"))
-            table = OwnTable(Problem(pd.read_parquet(io.BytesIO(stored[1])), **fields), columns)
+            with reading("table"):
+                fields = json.loads(stored[0])
+                columns = tuple(Column(**column) for column in fields.pop("columns"))
+                table = OwnTable(Problem(pd.read_parquet(io.BytesIO(stored[1])), **fields), columns)
             self._put((visitor, source.detail), table, table.problem.nbytes)
         return table
 

@@ -4,43 +4,28 @@ import logging
 import sqlite3
 import threading
 import time
-import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import filelock
 
 from core.errors import Refusal
-from core.runs import formats
+from core.runs import formats, schema, state
 from core.runs.records import History
 from core.runs.run import Run
 
 log = logging.getLogger(__name__)
 
-VERSION = 1
+LOCK_SECONDS = 10  # how long to wait for a server that is shutting down
 KEEP_DAYS = 30  # after a visitor's last visit
 KEEP_PINNED_DAYS = 365
 DAY = 86_400
-OWNER = "visitor TEXT NOT NULL REFERENCES visitors ON DELETE CASCADE"
-SCHEMA = f"""
-    BEGIN;
-    CREATE TABLE visitors (id TEXT PRIMARY KEY, seen REAL NOT NULL, expired INTEGER DEFAULT 0);
-    CREATE TABLE runs (
-        id TEXT PRIMARY KEY, {OWNER}, sweep TEXT NOT NULL, table_id TEXT NOT NULL,
-        pinned INTEGER NOT NULL, bytes INTEGER NOT NULL, summary TEXT NOT NULL,
-        history BLOB NOT NULL
-    );
-    CREATE INDEX runs_by_visitor ON runs (visitor, sweep);
-    CREATE TABLE checkpoints (run TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE, arrays BLOB);
-    CREATE TABLE sweeps (id TEXT PRIMARY KEY, {OWNER}, description TEXT NOT NULL);
-    CREATE TABLE tables (
-        id TEXT PRIMARY KEY, {OWNER}, bytes INTEGER NOT NULL, description TEXT NOT NULL, rows BLOB
-    );
-    PRAGMA user_version = {VERSION};
-    COMMIT;
-"""
-DAMAGE = (sqlite3.Error, OSError, zlib.error, zipfile.BadZipFile, KeyError, ValueError)
+DAMAGE = (sqlite3.Error, OSError)
+# Text is fetched as bytes, so that a damaged row fails alone, when it is decoded.
+SUMMARY = "id, visitor, sweep, pinned, CAST(summary AS BLOB), ifnull(step, 0)"
+RUNS = "runs LEFT JOIN progress ON progress.run = id"
 
 
 class StoreError(Refusal):
@@ -52,28 +37,37 @@ class Usage(NamedTuple):
     bytes: int
 
 
+class Unreadable(NamedTuple):
+    """A stored run or sweep that can only be deleted."""
+
+    id: str
+    what: str  # "run" or "sweep"
+    cause: str
+
+
 class Store:
     def __init__(self, path: Path | None) -> None:
-        """Open or create the store at `path`. With None it is a temporary one."""
+        """Take the store at `path` for this server alone. With None it is a temporary one."""
         self._lock = threading.RLock()
+        self._unreadable: dict[tuple[str, str], Unreadable] = {}  # by visitor and id
         try:
-            if path:
-                path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            self._db = sqlite3.connect(path or "", check_same_thread=False)
-            # Only read until the file is known to be ours and sound.
-            (version,) = self._db.execute("PRAGMA user_version").fetchone()
-            (tables,) = self._db.execute("SELECT count(*) FROM sqlite_master").fetchone()
-            if tables and version != VERSION:
-                raise sqlite3.DatabaseError(
-                    f"it has format {version}, and this app reads {VERSION}"
-                )
-            if (verdict := self._db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-                raise sqlite3.DatabaseError(f"it is damaged: {verdict}")
-            self._db.executescript(
-                "PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                "PRAGMA journal_size_limit = 30000000; PRAGMA foreign_keys = ON;"
-                + ("" if tables else SCHEMA)
+            with ExitStack() as held:
+                if path:
+                    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+                    # The system lets go of this lock when its process dies.
+                    lock = filelock.FileLock(path.with_suffix(".lock"), thread_local=False)
+                    held.enter_context(lock.acquire(LOCK_SECONDS))
+                self._db = sqlite3.connect(path or "", check_same_thread=False)
+                held.callback(self._db.close)
+                schema.bring_up_to_date(self._db)
+                self._held = held.pop_all()
+        except filelock.Timeout as error:
+            log.error(
+                "Another server is using the store at %s, so this one will keep no runs. Stop that "
+                "one and restart, or give this one its own MLP_PLAYGROUND_HOME.",
+                path,
             )
+            raise StoreError("Another server is using this server's store of runs.") from error
         except DAMAGE as error:
             log.error("Cannot use the store at %s: %s", path, error)
             raise StoreError("The server's store of runs cannot be opened.") from error
@@ -97,65 +91,102 @@ class Store:
             for statement in statements:
                 db.execute(*statement)
 
+    @contextmanager
+    def _decoding(self, visitor: str, id: str, what: str = "run") -> Iterator[None]:
+        """Set a record aside if it turns out to be unreadable, and carry on."""
+        try:
+            yield
+        except formats.FormatError as error:
+            if (visitor, id) not in self._unreadable:
+                log.error("Cannot read the %s %s: %r", what, id, error.__cause__ or error)
+            self._unreadable[visitor, id] = Unreadable(id, what, str(error))
+
     def save(self, run: Run) -> None:
-        """Write a whole run."""
+        """Write a run whole, so that its summary is never ahead of its checkpoint."""
+        run = state.snapshot(run)
         history = formats.write_history(run.history)
-        arrays = formats.write_checkpoint(run.checkpoint) if run.checkpoint else None
+        arrays = [it and formats.write_checkpoint(it) for it in (run.checkpoint, run.fallback)]
         table = run.source.detail if run.source.kind == "table" else ""
-        size = len(history) + len(arrays or b"")
+        size = sum(len(blob) for blob in (history, *arrays) if blob)
         row = (run.id, run.visitor, run.sweep, table, run.pinned, size, formats.write_summary(run))
         self._write(
             run.visitor,
             ("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*row, history)),
-            ("REPLACE INTO checkpoints VALUES (?, ?)", (run.id, arrays)),
+            ("REPLACE INTO checkpoints VALUES (?, ?, ?)", (run.id, *arrays)),
         )
+        self._unreadable.pop((run.visitor, run.id), None)
 
-    def save_summary(self, run: Run) -> None:
-        """Write a change of name, pin or status."""
-        values = (formats.write_summary(run), run.pinned, run.id, run.visitor)
-        update = "UPDATE runs SET summary = ?, pinned = ? WHERE id = ? AND visitor = ?"
-        self._write(run.visitor, (update, values))
+    def save_label(self, run: Run) -> None:
+        """Write a run's name and pin, and leave the rest as it was last saved."""
+        with self._transaction() as db:
+            query = "SELECT summary FROM runs WHERE id = ? AND visitor = ?"
+            for (summary,) in db.execute(query, (run.id, run.visitor)).fetchall():
+                values = formats.rename(summary, run.name), run.pinned, run.id
+                db.execute("UPDATE runs SET summary = ?, pinned = ? WHERE id = ?", values)
+
+    def save_progress(self, runs: list[Run]) -> None:
+        """Note how far runs have come since they were saved, to tell what a crash has lost."""
+        with self._transaction() as db:
+            replace = "REPLACE INTO progress SELECT id, ? FROM runs WHERE id = ?"
+            db.executemany(replace, [(run.step, run.id) for run in runs])
 
     def runs(self, visitor: str, sweep: str = "") -> list[Run]:
         """A visitor's runs, or the cells of a sweep, without their histories and checkpoints."""
         with self._transaction() as db:
-            query = "SELECT id, pinned, summary FROM runs WHERE visitor = ? AND sweep = ?"
-            return [
-                formats.read_summary(summary, id=id, visitor=visitor, sweep=sweep, pinned=bool(pin))
-                for id, pin, summary in db.execute(query, (visitor, sweep))
-            ]
+            query = f"SELECT {SUMMARY} FROM {RUNS} WHERE visitor = ? AND sweep = ?"
+            runs = []
+            for row in db.execute(query, (visitor, sweep)):
+                with self._decoding(visitor, row[0]):
+                    runs.append(_summary(row))
+            return [run for run in runs if (visitor, run.id) not in self._unreadable]
 
     def history(self, visitor: str, id: str) -> History:
-        with self._transaction() as db:
+        with self._transaction() as db, self._decoding(visitor, id):
             query = "SELECT history FROM runs WHERE id = ? AND visitor = ?"
-            row = db.execute(query, (id, visitor)).fetchone()
-            return formats.read_history(row[0]) if row else History()
+            if row := db.execute(query, (id, visitor)).fetchone():
+                return formats.read_history(row[0])
+        return History()
 
     def load(self, visitor: str, id: str) -> Run | None:
-        with self._transaction() as db:
-            row = db.execute(
-                "SELECT summary, sweep, pinned, history, arrays FROM runs JOIN checkpoints "
-                "ON run = id WHERE id = ? AND visitor = ?",
-                (id, visitor),
-            ).fetchone()
-            if row is None:
-                return None
-            summary, sweep, pin, history, arrays = row
-            run = formats.read_summary(
-                summary, id=id, visitor=visitor, sweep=sweep, pinned=bool(pin)
+        with self._transaction() as db, self._decoding(visitor, id):
+            query = (
+                f"SELECT {SUMMARY}, history, arrays, fallback FROM {RUNS} "
+                "LEFT JOIN checkpoints ON checkpoints.run = id WHERE id = ? AND visitor = ?"
             )
-            run.history = formats.read_history(history)
-            run.checkpoint = formats.read_checkpoint(arrays) if arrays else None
-            return run
+            if row := db.execute(query, (id, visitor)).fetchone():
+                *summary, history, arrays, fallback = row
+                run = _summary(summary)
+                run.history = formats.read_history(history)
+                if arrays or (run.step and not run.sweep):
+                    run.checkpoint = formats.read_checkpoint(arrays)
+                run.fallback = formats.read_checkpoint(fallback) if fallback else None
+                return run
+        return None
 
     def save_sweep(self, visitor: str, id: str, description: str) -> None:
         self._write(visitor, ("INSERT INTO sweeps VALUES (?, ?, ?)", (id, visitor, description)))
 
     def sweeps(self, visitor: str) -> dict[str, str]:
-        """Descriptions by id, the newest first."""
+        """By id, the newest first."""
         with self._transaction() as db:
-            query = "SELECT id, description FROM sweeps WHERE visitor = ? ORDER BY rowid DESC"
-            return dict(db.execute(query, (visitor,)))
+            query = "SELECT id, CAST(description AS BLOB) FROM sweeps WHERE visitor = ?"
+            sweeps = {}
+            for id, description in db.execute(f"{query} ORDER BY rowid DESC", (visitor,)):
+                with self._decoding(visitor, id, "sweep"):
+                    sweeps[id] = formats.write_sweep(formats.read_sweep(description))
+            return sweeps
+
+    def unreadable(self, visitor: str) -> list[Unreadable]:
+        """What lists leave out. Damaged curves and weights are found when they are first read."""
+        self.runs(visitor)
+        self.sweeps(visitor)
+        with self._transaction() as db:
+            query = (
+                "SELECT id FROM runs WHERE visitor = ?1 "
+                "UNION SELECT id FROM sweeps WHERE visitor = ?1"
+            )
+            found = (self._unreadable.get((visitor, id)) for (id,) in db.execute(query, (visitor,)))
+            return list(filter(None, found))
 
     def save_table(self, visitor: str, id: str, description: str, rows: bytes) -> None:
         values = (id, visitor, len(rows), description, rows)
@@ -227,4 +258,11 @@ class Store:
 
     def close(self) -> None:
         with self._lock:
-            self._db.close()
+            self._held.close()
+
+
+def _summary(row: Sequence[Any]) -> Run:
+    id, visitor, sweep, pinned, text, reached = row
+    run = formats.read_summary(text, id=id, visitor=visitor, sweep=sweep, pinned=bool(pinned))
+    state.recover(run, reached)
+    return run

@@ -4,7 +4,7 @@ import json
 import statistics
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from core.catalog import OPTIMIZERS
 from core.errors import Refusal
@@ -12,9 +12,11 @@ from core.plan import MAX_OPERATIONS, MAX_STEPS
 from core.presets import DIGITS, HOUSING
 from core.recipe import Recipe
 from core.runs import run as runs
-from core.runs.lab import Lab
 from core.runs.run import Run, Source, Status, new_id
 from core.runs.scheduler import Job
+
+if TYPE_CHECKING:
+    from core.runs.lab import Lab
 
 MAX_CELLS = 100  # repeats included
 MAX_VALUES = 10
@@ -91,7 +93,7 @@ def read_values(name: str, text: str) -> tuple[Any, ...]:
     return tuple(dict.fromkeys(values))
 
 
-def start_sweep(lab: Lab, visitor: str, sweep: Sweep) -> str:
+def start_sweep(lab: "Lab", visitor: str, sweep: Sweep) -> str:
     """Queue every cell, and return the sweep's id. Together they get one visitor's share."""
     recipes = [recipe for cell in sweep.cells() for recipe in sweep.recipes(cell)]
     if len(recipes) > MAX_CELLS:
@@ -110,10 +112,8 @@ def start_sweep(lab: Lab, visitor: str, sweep: Sweep) -> str:
     with lab.admitting:
         stored = lab.store.sweeps(visitor)
         for job in lab.jobs_of(visitor):
-            if job.run.sweep and job.run.status is Status.TRAINING:
-                if stored.get(job.run.sweep) == sweep.describe():  # a double click
-                    return job.run.sweep
-                raise Refusal("You already have a sweep running. Stop it or let it finish.")
+            if job.run.status is Status.TRAINING and stored.get(job.run.sweep) == sweep.describe():
+                return job.run.sweep  # a double click
         if len(stored) >= MAX_SWEEPS:
             raise Refusal(f"You can keep {MAX_SWEEPS} sweeps. Delete one to start another.")
         lab.admit(max(jobs, key=lambda job: job.plan.checkpoint_bytes))
@@ -125,7 +125,7 @@ def start_sweep(lab: Lab, visitor: str, sweep: Sweep) -> str:
     return id
 
 
-def sweep_runs(lab: Lab, visitor: str, id: str, sweep: Sweep) -> dict[Cell, list[Run]]:
+def sweep_runs(lab: "Lab", visitor: str, id: str, sweep: Sweep) -> dict[Cell, list[Run]]:
     """The runs of each cell, one for each repeat."""
     by_recipe = {run.recipe: run for run in lab.library.runs(visitor, id)}
     return {

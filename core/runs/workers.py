@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import loky
-from loky.process_executor import ShutdownExecutorError
 
 from core.config import Config
 from core.errors import Refusal
@@ -36,6 +35,11 @@ class WorkerLost(Refusal):
     """A call took its worker down every time that it was tried."""
 
 
+class ShuttingDown(Refusal):
+    def __init__(self) -> None:
+        super().__init__("The server is shutting down.")
+
+
 class Worker:
     """Runs one function at a time elsewhere, and starts afresh if the other side dies."""
 
@@ -55,17 +59,21 @@ class Worker:
                 if isinstance(result, remote.NotCached):
                     result = executor.submit(remote.call, function, *arguments).result()
                 return result
-            except ShutdownExecutorError:
-                continue  # the worker was replaced between our two messages
             except BrokenExecutor:
                 log.warning("A worker died in %s; starting another", function)
                 self.restart(executor)
+            except RuntimeError as error:
+                if "cannot schedule new futures" not in str(error):
+                    raise
+                # Unless we replaced it, Python is exiting: it ends executors before `atexit` runs.
+                if executor is self._executor:
+                    raise ShuttingDown from error
         raise WorkerLost(f"The worker doing this crashed {ATTEMPTS} times. Try a smaller network.")
 
     def _current(self) -> Executor:
         with self._lock:
             if self._closed:
-                raise WorkerLost("The server is shutting down.")
+                raise ShuttingDown
             self._executor = self._executor or self._make_executor()
             return self._executor
 

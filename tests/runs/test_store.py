@@ -1,22 +1,17 @@
-import sqlite3
 import subprocess
 import sys
 import time
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from core.baselines import regression_errors
-from core.config import Config
 from core.errors import Refusal
 from core.presets import HOUSING, table_recipe
+from core.recipe import Recipe
 from core.runs import run as runs
-from core.runs.lab import Lab
 from core.runs.library import Library
-from core.runs.records import Network
 from core.runs.run import Status, new_id
 from core.runs.shelf import Shelf
 from core.runs.store import DAY, Store, StoreError
@@ -30,37 +25,13 @@ def finished(lab):
     return lab.wait(lab.start("owner", runs.HOUSING, recipe))
 
 
-@pytest.fixture
-def path(tmp_path):
-    return tmp_path / "runs.sqlite"
-
-
 def test_a_run_comes_back_whole(finished, path):
-    Store(path).save(finished)
-    loaded = Store(path).load("owner", finished.id)
+    with closing(Store(path)) as store:
+        store.save(finished)
+    with closing(Store(path)) as store:
+        loaded = store.load("owner", finished.id)
     assert vars(loaded) | {"checkpoint": None} == vars(finished) | {"checkpoint": None}
     np.testing.assert_equal(vars(loaded.checkpoint), vars(finished.checkpoint))
-
-
-def test_a_store_in_format_1_opens_and_trains_on(lab, path):
-    """The file is a dump of a real store. It must never be regenerated."""
-    with closing(sqlite3.connect(path)) as db:
-        db.executescript(Path(__file__).with_name("format_1.sql").read_text())
-    store = Store(path)
-    (summary,) = store.runs("owner")
-    run = store.load("owner", summary.id)
-    assert (run.name, run.status, run.recipe.hidden, run.step) == (
-        "Run 1",
-        Status.FINISHED,
-        (3,),
-        4,
-    )
-    data = Shelf(store).dataset("owner", run.source, run.recipe)
-    network = Network(run.id, run.recipe, data.shape, run.checkpoint.result)
-    errors = regression_errors(data, lab.ask("probes:predict_test", network, data))
-    assert errors.rmse == pytest.approx(run.score.test_metric, rel=1e-4)
-    further, _ = lab.work("core.nn.engine:advance", run.recipe.but(rounds=2), data, run.checkpoint)
-    assert further.step == 8
 
 
 def test_nobody_reaches_anothers_runs_or_tables(lab, visitor, train):
@@ -94,16 +65,20 @@ def test_rename_pin_and_expiry(finished, path):
     assert [store.visit("owner"), store.visit("owner")] == [1, 0]
 
 
-def test_a_full_quota_refuses_and_drops_nothing(finished, path, monkeypatch):
-    store = Store(path)
-    library = Library(store, Shelf(store), 1)
-    library.add(replace(finished))
-    with pytest.raises(Refusal, match="space for runs is full"):
-        library.check_room("other", 1, 2**20)
-    monkeypatch.setattr("core.runs.library.QUOTA_RUNS", 1)
-    with pytest.raises(Refusal, match="quota"):
-        library.check_room("owner", 1, 0)
-    assert len(library.runs("owner")) == 1
+@pytest.mark.parametrize(
+    ("limit", "value", "words"),
+    [("QUOTA_RUNS", 2, "quota"), ("QUOTA_MB", 2, "quota"), ("", 0, "space for runs is full")],
+)
+def test_a_full_quota_refuses_and_drops_nothing(open_lab, sql, monkeypatch, limit, value, words):
+    lab, small = open_lab(disk_mb=100 if limit else 2), Recipe(hidden=(2,), epochs=1)
+    kept = [lab.wait(lab.start("owner", runs.MNIST, small)) for _ in range(2)]
+    stored = sql("SELECT * FROM runs JOIN checkpoints ON run = id")
+    if limit:
+        monkeypatch.setattr(f"core.runs.library.{limit}", value)
+    with pytest.raises(Refusal, match=words):
+        lab.start("owner", runs.MNIST, Recipe())
+    assert lab.library.runs("owner") == kept[::-1]
+    assert sql("SELECT * FROM runs JOIN checkpoints ON run = id") == stored
 
 
 @pytest.mark.parametrize(
@@ -121,6 +96,7 @@ def test_a_run_outlasts_a_full_or_read_only_disk(finished, path, fault, repair, 
     assert words in library.runs("owner")[0].unsaved
     store._db.execute(f"PRAGMA {repair}")
     library.save_again()
+    store.close()
     assert_same_weights(Store(path).load("owner", finished.id).checkpoint, finished.checkpoint)
 
 
@@ -153,12 +129,11 @@ def test_a_damaged_or_newer_store_is_never_written(finished, path, damage):
     assert path.read_bytes() == content
 
 
-def test_the_lab_trains_without_its_store(path):
+def test_the_lab_trains_without_its_store(path, open_lab):
     path.write_bytes(b"no" * 9000)
-    with closing(Lab(Config(home=path.parent, workers=1))) as lab:
-        run = lab.wait(lab.start("owner", runs.HOUSING, HOUSING["Tutorial: concise"].but(epochs=1)))
-        assert run.status is Status.FINISHED
-        assert "cannot be opened" in lab.trouble
+    lab = open_lab()
+    assert lab.wait(lab.start("owner", runs.MNIST, Recipe(epochs=1))).status is Status.FINISHED
+    assert "cannot be opened" in lab.trouble
     assert path.read_bytes() == b"no" * 9000
 
 

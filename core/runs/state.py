@@ -1,0 +1,119 @@
+"""The life of a run. Only this module changes a run's status and progress."""
+
+import copy
+import threading
+from enum import Enum, auto
+
+from core.runs.records import Checkpoint, History
+from core.runs.run import Run, Status
+
+
+class Event(Enum):
+    PAUSE = auto()
+    STOP = auto()
+    RESUME = auto()
+    EXTEND = auto()  # "Train further" adds a round
+    FINISH = auto()
+    EXPLODE = auto()
+    ROLL_BACK = auto()  # an added round exploded
+    FAIL = auto()
+    DELETE = auto()
+
+
+# A slice that was under way still lands after a pause or a stop, and may be the run's last.
+UNDER_WAY = {Status.TRAINING, Status.PAUSED, Status.STOPPED}
+
+# event: (the statuses in which it counts, the status that it leads to)
+TRANSITIONS: dict[Event, tuple[set[Status], Status]] = {
+    Event.PAUSE: ({Status.TRAINING}, Status.PAUSED),
+    Event.STOP: ({Status.TRAINING, Status.PAUSED}, Status.STOPPED),
+    Event.RESUME: ({Status.PAUSED, Status.STOPPED, Status.FAILED}, Status.TRAINING),
+    Event.EXTEND: ({Status.FINISHED}, Status.TRAINING),
+    Event.FINISH: (UNDER_WAY, Status.FINISHED),
+    Event.EXPLODE: (UNDER_WAY, Status.EXPLODED),
+    Event.ROLL_BACK: (UNDER_WAY, Status.FINISHED),
+    Event.FAIL: (UNDER_WAY, Status.FAILED),
+    Event.DELETE: (set(Status), Status.DELETED),
+}
+
+_lock = threading.RLock()
+
+
+def allows(run: Run, event: Event) -> bool:
+    return run.status in TRANSITIONS[event][0]
+
+
+def apply(run: Run, event: Event, message: str = "") -> bool:
+    """Follow the table. An event that does not count, such as a stale click, gives False."""
+    with _lock:
+        if allowed := allows(run, event):
+            run.status, run.message = TRANSITIONS[event][1], message
+        return allowed
+
+
+def snapshot(run: Run) -> Run:
+    """A copy whose status, figures and checkpoint all belong to one moment."""
+    with _lock:
+        return copy.copy(run)
+
+
+def extend(run: Run) -> None:
+    """Add a round to a finished run, and keep its network in case that round explodes."""
+    with _lock:
+        if apply(run, Event.EXTEND):
+            run.fallback = run.checkpoint
+            _set_rounds(run, run.recipe.rounds + 1)
+
+
+def record(run: Run, checkpoint: Checkpoint, measured: History) -> None:
+    """Take in the result of a slice."""
+    with _lock:
+        if checkpoint.exploded and run.fallback:
+            _roll_back(run, run.fallback, checkpoint.step)
+            return
+        _set_progress(run, checkpoint, run.history + measured)
+        if checkpoint.exploded or run.step == run.steps:
+            apply(run, Event.EXPLODE if checkpoint.exploded else Event.FINISH)
+            run.fallback = None
+            if run.sweep:  # a cell keeps its curves; its weights can be had by training it again
+                run.checkpoint = None
+
+
+def recover(run: Run, reached: int) -> None:
+    """Pause a stored run if it claims to be training: its server died, at `reached` or later."""
+    lost = f"at least {reached - run.step:,}" if reached > run.step else "any"
+    apply(
+        run,
+        Event.PAUSE,
+        f"The server went down without warning. This run is back at its last save, step "
+        f"{run.step:,}: {lost} later steps were lost.",
+    )
+
+
+def _roll_back(run: Run, good: Checkpoint, exploded_at: int) -> None:
+    message = (
+        f"Round {run.recipe.rounds} exploded at step {exploded_at:,}, so the run went back to the "
+        f"end of round {run.recipe.rounds - 1}. To go further, train again with a lower learning "
+        "rate."
+    )
+    _set_rounds(run, run.recipe.rounds - 1)
+    old, end = run.history, run.recipe.total_epochs
+    history = History(
+        tuple(point for point in old.points if point.epoch <= end),
+        tuple(score for score in old.scores if score.epoch <= end),
+        tuple(inside for inside in old.snapshots if inside.epoch <= end),
+        old.input_sizes,
+        old.guess_error,
+    )
+    _set_progress(run, good, history)
+    run.fallback = None
+    apply(run, Event.ROLL_BACK, message)
+
+
+def _set_rounds(run: Run, rounds: int) -> None:
+    run.recipe, run.steps = run.recipe.but(rounds=rounds), run.steps // run.recipe.rounds * rounds
+
+
+def _set_progress(run: Run, checkpoint: Checkpoint, history: History) -> None:
+    run.checkpoint, run.history = checkpoint, history
+    run.step, run.seconds, run.score = checkpoint.step, checkpoint.seconds, checkpoint.score

@@ -1,0 +1,145 @@
+"""Signals, kills, second servers and explosions: what survives them, and what is said."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pytest
+
+from core.errors import Refusal
+from core.recipe import Recipe
+from core.runs.run import MNIST, Status
+from core.runs.sweeps import Sweep, start_sweep
+from tests.helpers import assert_same_weights, eventually
+from tests.runs.fakes import FakeWorker
+
+RECIPE = Recipe(hidden=(2,), epochs=1)
+
+
+@contextmanager
+def server(home):
+    with subprocess.Popen(
+        [sys.executable, "-m", "tests.runs.server"],
+        cwd=Path(__file__).parents[2],
+        env=os.environ | {"MLP_PLAYGROUND_HOME": str(home)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    ) as process:
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def one_slice(worker, outcome="trains"):
+    eventually(lambda: worker.waiting)
+    worker.release(outcome)
+
+
+@pytest.mark.parametrize(
+    ("send", "number"),
+    [(os.kill, signal.SIGTERM), (os.killpg, signal.SIGTERM), (os.killpg, signal.SIGINT)],
+    ids=["kill", "service manager", "Ctrl-C"],
+)
+def test_a_signal_saves_and_pauses_all_training(tmp_path, open_lab, send, number):
+    with server(tmp_path) as process:
+        seen = int(process.stdout.readline())
+        send(process.pid, number)
+        lab = open_lab()  # a restart that does not wait for the old server to end
+        assert process.communicate(timeout=60)[1] == ""
+    assert not lab.trouble
+    (listed,) = lab.library.runs("owner")
+    (sweep,) = lab.store.sweeps("owner")
+    everything = [listed, *lab.library.runs("owner", sweep)]
+    assert [run.status for run in everything] == [Status.PAUSED] * 3
+    assert all("shut down" in run.message for run in everything)
+    assert listed.step == lab.library.get("owner", listed.id).checkpoint.step >= seen
+
+
+def test_after_a_kill_a_run_says_how_much_it_lost(tmp_path, open_lab, sql):
+    with server(tmp_path) as process:
+        process.stdout.readline()
+        ((id,),) = sql("SELECT id FROM runs WHERE sweep = ''")
+        eventually(lambda: sql("SELECT 1 FROM progress WHERE run = ? AND step > 300", id))
+        ((noted,),) = sql("SELECT step FROM progress WHERE run = ?", id)
+        process.kill()
+        process.communicate(timeout=60)  # which ends only if the workers go with their server
+    lab = open_lab()
+    (listed,) = lab.library.runs("owner")
+    run = lab.library.get("owner", id)
+    assert (run.name, run.status, run.message) == ("Renamed", Status.PAUSED, listed.message)
+    assert listed.step == run.step == (run.checkpoint.step if run.checkpoint else 0)
+    saved, lost = (int(n.replace(",", "")) for n in re.findall(r"\d+(?:,\d+)*", run.message))
+    ((reached,),) = sql("SELECT step FROM progress WHERE run = ?", id)
+    assert saved == run.step
+    assert saved + lost == reached >= noted
+
+
+@pytest.mark.parametrize("action", ["rename", "pause"])
+def test_a_stored_summary_is_never_ahead_of_its_checkpoint(open_lab, action):
+    lab = open_lab(worker := FakeWorker(held=True))
+    run = lab.start("owner", MNIST, RECIPE)
+    one_slice(worker)
+    eventually(lambda: worker.waiting)
+    lab.pause(run) if action == "pause" else lab.library.label("owner", run.id, name="New")
+    stored = lab.store.load("owner", run.id)
+    assert stored.step == (stored.checkpoint.step if stored.checkpoint else 0)
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_a_further_round_that_explodes_gives_the_good_network_back(open_lab, restart):
+    lab = open_lab(worker := FakeWorker())
+    run = lab.wait(lab.start("owner", MNIST, RECIPE))
+    good, history, worker.held = run.checkpoint, run.history, True
+    lab.train_further(run)
+    one_slice(worker)
+    if restart:
+        eventually(lambda: worker.waiting)
+        lab.close()
+        lab = open_lab(worker := FakeWorker(held=True))
+        lab.resume(run := lab.library.get("owner", run.id))
+    one_slice(worker, "explodes")
+    for found in (lab.wait(run, 60), lab.store.load("owner", run.id)):
+        assert (found.status, found.recipe, found.history) == (Status.FINISHED, RECIPE, history)
+        assert found.step == found.steps == good.step
+        assert_same_weights(lab.network(found), good)
+        assert "Round 2 exploded" in found.message
+
+
+def test_a_second_server_leaves_the_store_alone_and_says_so(open_lab, sql, caplog, monkeypatch):
+    monkeypatch.setattr("core.runs.store.LOCK_SECONDS", 0)
+    first = open_lab()
+    run = first.wait(first.start("owner", MNIST, RECIPE))
+    before = sql("SELECT * FROM runs")
+    second = open_lab()
+    assert second.wait(second.start("owner", MNIST, RECIPE)).status is Status.FINISHED
+    second.delete("owner")
+    assert sql("SELECT * FROM runs") == before
+    assert "Another server" in second.trouble
+    assert "Another server" in caplog.text
+    first.close()
+    assert open_lab().library.get("owner", run.id).status is Status.FINISHED
+
+
+def test_a_stopped_sweep_cannot_be_resumed_beside_another(open_lab):
+    lab = open_lab(FakeWorker(held=True))
+    cells = lab.library.runs(
+        "owner", start_sweep(lab, "owner", Sweep(MNIST, RECIPE, {"seed": (1, 2)}))
+    )
+    for cell in cells:
+        lab.stop(cell)
+    other = start_sweep(lab, "owner", Sweep(MNIST, RECIPE, {"seed": (3, 4)}))
+    with pytest.raises(Refusal, match="already have a sweep"):
+        lab.resume(cells[0])
+    assert cells[0].status is Status.STOPPED
+    lab.delete("owner", [other])
+    for cell in cells:
+        lab.resume(cell)
+    assert [cell.status for cell in cells] == [Status.TRAINING] * 2

@@ -1,0 +1,79 @@
+"""One damaged record costs its owner that record alone, and never passes unmentioned."""
+
+import pytest
+
+from core.data.toys import Toy
+from core.errors import Refusal
+from core.recipe import Recipe
+from core.runs.run import MNIST, Source
+from core.runs.shelf import toy_of, toy_source
+from core.runs.sweeps import Sweep, start_sweep
+from tests.helpers import eventually
+
+RECIPE = Recipe(hidden=(2,), epochs=1)
+
+
+def summary(key, value):
+    return f"UPDATE runs SET summary = json_set(summary, '$.{key}', '{value}') WHERE id = ?"
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        ("UPDATE runs SET summary = '{' WHERE id = ?", "description"),
+        ("UPDATE runs SET summary = CAST(x'fffe80' AS TEXT) WHERE id = ?", "description"),
+        (summary("created", "yesterday"), "description"),
+        (summary("recipe.learning_rate", "99"), "Learning rate must be"),
+        (summary("recipe.colour", "red"), "colour"),
+        (summary("source.detail", "noise=7"), "Noise must be"),
+        (summary("source.kind", "sounds"), "sounds"),
+        ("UPDATE runs SET history = x'00' WHERE id = ?", "curves"),
+        ("UPDATE checkpoints SET arrays = substr(arrays, 1, 200) WHERE run = ?", "weights"),
+        ("DELETE FROM checkpoints WHERE run = ?", "weights"),
+    ],
+)
+def test_an_unreadable_run_hides_no_other_and_can_be_deleted(open_lab, sql, damage, cause):
+    lab = open_lab()
+    good, bad = (lab.wait(lab.start("owner", toy_source(Toy()), RECIPE, False)) for _ in range(2))
+    lab.close()
+    sql(damage, bad.id)
+    lab = open_lab()
+    assert lab.library.get("owner", bad.id) is None
+    assert [run.id for run in lab.library.runs("owner")] == [good.id]
+    (unreadable,) = lab.store.unreadable("owner")
+    assert unreadable.id == bad.id
+    assert cause in unreadable.cause
+    assert lab.store.unreadable("stranger") == []
+    lab.delete("owner", [bad.id])
+    assert lab.store.unreadable("owner") == []
+    assert sql("SELECT id FROM runs") == [(good.id,)]
+
+
+@pytest.mark.parametrize(
+    ("description", "cause"),
+    [
+        ("'['", "description"),
+        ("json_set(description, '$[1].epochs', '0')", "Epochs must be"),
+        ("json_set(description, '$[2].seed[0]', '-1')", "Seed must be"),
+        ("json_set(description, '$[3]', 0)", "description"),
+    ],
+)
+def test_an_unreadable_sweep_hides_no_other_and_can_be_deleted(open_lab, sql, description, cause):
+    lab, ids = open_lab(), []
+    for seed in (1, 2):
+        ids.append(start_sweep(lab, "owner", Sweep(MNIST, RECIPE, {"seed": (seed,)})))
+        eventually(lambda: not lab.jobs_of("owner"))
+    good, bad = ids
+    sql(f"UPDATE sweeps SET description = {description} WHERE id = ?", bad)
+    (unreadable,) = lab.store.unreadable("owner")
+    assert unreadable.id == bad
+    assert cause in unreadable.cause
+    assert list(lab.store.sweeps("owner")) == [good]
+    lab.delete("owner", [bad])
+    assert lab.store.unreadable("owner") == []
+    assert sql("SELECT sweep FROM runs") == [(good,)]
+
+
+def test_a_toy_out_of_range_is_refused_and_not_reset():
+    with pytest.raises(Refusal, match="Noise must be"):
+        toy_of(Source("toy", "noise=7"))
