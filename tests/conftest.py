@@ -25,6 +25,11 @@ def visitor():
 
 
 @pytest.fixture
-def train(lab, visitor):
+def session(lab, visitor):
+    return lab.session(visitor)
+
+
+@pytest.fixture
+def train(session):
     """Trains a recipe as the pages do, and returns the run when it has ended."""
-    return lambda source, recipe: lab.wait(lab.start(visitor, source, recipe, pace=False), 300)
+    return lambda source, recipe: session.wait(session.start(source, recipe, pace=False), 300)

@@ -1,1 +1,1 @@
-"""Runs: their records, the workers that advance them, and the store that keeps them."""
+"""Runs: the workers that advance them and the store that keeps them. Start at `lab.py`."""

@@ -12,7 +12,8 @@ import numpy as np
 from core.errors import Refusal
 from core.recipe import Recipe
 from core.runs.records import Checkpoint, History, Point, Score, Snapshot
-from core.runs.run import KINDS, Run, Source, Status, read_exactly, toy_of
+from core.runs.run import Run, Source, Status
+from core.runs.sources import kind_of, read_exactly
 from core.runs.sweeps import Sweep
 
 ARRAY_GROUPS = ("weights", "slots", "origin", "best")
@@ -39,10 +40,7 @@ def reading(part: str) -> Iterator[None]:
 
 
 def _source(source: Source) -> Source:
-    if source.kind not in KINDS:
-        raise Refusal(f"There is no data set called “{source.kind}”.")
-    if source.kind == "toy":
-        toy_of(source)
+    kind_of(source).check(source)
     return source
 
 

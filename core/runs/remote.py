@@ -1,4 +1,4 @@
-"""The worker's side of a call. Functions travel by name, and large arguments by reference."""
+"""Both ends of a call to a worker. Functions travel by name, and large arguments by reference."""
 
 import gc
 import os
@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,8 +20,25 @@ CACHE_BYTES = 100 * 2**20
 
 
 @dataclass(frozen=True)
+class RemoteFunction:
+    """Stands for a function whose module only workers import."""
+
+    name: str  # module:function
+
+
+class RemoteModule:
+    def __init__(self, name: str) -> None:
+        self.__name__ = name
+
+    def __getattr__(self, function: str) -> RemoteFunction:
+        if function.startswith("_"):
+            raise AttributeError(function)
+        return RemoteFunction(f"{self.__name__}:{function}")
+
+
+@dataclass(frozen=True)
 class Reference:
-    """Stands for an argument that has a `key` and `nbytes`, and that the worker may have kept."""
+    """Stands for an argument that has a `key` and `nbytes`, and that the worker may have cached."""
 
     key: str
 
@@ -29,25 +47,35 @@ class NotCached:
     """The answer of a worker that does not hold a referenced argument."""
 
 
-_kept: cachetools.LRUCache[str, Any] = cachetools.LRUCache(
-    CACHE_BYTES, getsizeof=lambda parcel: min(parcel.nbytes, CACHE_BYTES)
+_cache: cachetools.LRUCache[str, Any] = cachetools.LRUCache(
+    CACHE_BYTES, getsizeof=lambda value: min(value.nbytes, CACHE_BYTES)
 )
 _one_at_a_time = threading.Lock()  # compiled models hold state, and a Dask worker has threads
 
 
-def is_parcel(argument: Any) -> bool:
+def _is_cacheable(argument: Any) -> bool:
     return hasattr(argument, "key") and hasattr(argument, "nbytes")
 
 
-def call(function: str, *arguments: Any) -> Any:
-    """Call `function`, given as `module:name`, so that only the worker imports its module."""
+def by_reference(argument: Any) -> Any:
+    return Reference(argument.key) if _is_cacheable(argument) else argument
+
+
+def call(
+    function: RemoteFunction | Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]
+) -> Any:
     with _one_at_a_time:
         try:
-            unpacked = [_kept[a.key] if isinstance(a, Reference) else a for a in arguments]
+            values = [_cache[a.key] if isinstance(a, Reference) else a for a in args]
         except KeyError:
             return NotCached()
-        _kept.update({a.key: a for a in arguments if is_parcel(a)})
-        return pkgutil.resolve_name(function)(*unpacked)
+        _cache.update({a.key: a for a in args if _is_cacheable(a)})
+        found = (
+            pkgutil.resolve_name(function.name)
+            if isinstance(function, RemoteFunction)
+            else function
+        )
+        return found(*values, **kwargs)
 
 
 def start_worker(server: int, threads: int, niceness: int) -> None:

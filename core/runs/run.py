@@ -2,20 +2,12 @@
 
 import secrets
 import time
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple, TypeVar
-from urllib.parse import parse_qsl, urlencode
+from typing import NamedTuple
 
-from core.data.toys import PATTERNS, Toy
-from core.errors import Refusal
 from core.recipe import Recipe
 from core.runs.records import Checkpoint, History, Score
-from core.settings import Settings
-
-S = TypeVar("S", bound=Settings)
-KINDS = ("mnist", "housing", "toy", "table")
 
 
 class Status(StrEnum):
@@ -33,29 +25,13 @@ class Status(StrEnum):
 class Source(NamedTuple):
     """Names a run's data."""
 
-    kind: str  # one of KINDS
+    kind: str  # see `core.runs.sources`
     detail: str = ""  # a toy's settings as a query string, or a stored table's id
     title: str = ""
 
 
 MNIST = Source("mnist", title="MNIST")
 HOUSING = Source("housing", title="California housing")
-
-
-def toy_source(toy: Toy) -> Source:
-    return Source("toy", urlencode(toy.spelled()), PATTERNS[toy.pattern].label)
-
-
-def toy_of(source: Source) -> Toy:
-    return read_exactly(Toy, dict(parse_qsl(source.detail)))
-
-
-def read_exactly(kind: type[S], texts: Mapping[str, str]) -> S:
-    """Settings as they were spelled, or a refusal. One that is left out has its default."""
-    specs = kind.specs()
-    if unknown := texts.keys() - specs.keys():
-        raise Refusal(f"There is no setting called “{min(unknown)}”.")
-    return kind(**{name: specs[name].parse(text) for name, text in texts.items()})
 
 
 def new_id() -> str:

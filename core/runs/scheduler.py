@@ -6,18 +6,20 @@ import time
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from functools import cached_property, partial
-from threading import Condition, Thread
+from functools import partial
+from threading import Condition, Lock, Thread
 
 from core.data.dataset import Dataset
 from core.errors import Refusal, logged
 from core.plan import Plan
 from core.recipe import Recipe
 from core.runs import state
-from core.runs.lanes import Lane, lane_for
+from core.runs.calls import engine
+from core.runs.placement import WorkerState, choose_worker
+from core.runs.queue import Job, Progress, check_capacity
 from core.runs.records import Checkpoint, History
 from core.runs.run import Run, Status
+from core.runs.state import Event
 from core.runs.workers import ShuttingDown, Worker
 
 log = logging.getLogger(__name__)
@@ -29,34 +31,6 @@ SAVE_SECONDS = 10.0
 CLOSING_SECONDS = 10.0
 
 
-@dataclass(eq=False)
-class Job:
-    """A run that is being worked on."""
-
-    run: Run
-    data: Dataset
-    pace: float = 0.0  # the fewest seconds that a round may take, so that people can watch
-    owed: int | None = None  # steps to take though paused; with 0, only the score is updated
-    busy: bool = False
-    last_turn: float = 0.0
-    last_saved: float = field(default_factory=time.monotonic)
-    speed: float = 0.0  # steps a second, waiting included
-
-    @property
-    def plan(self) -> Plan:
-        return Plan.of(self.run.recipe, self.data)
-
-    @cached_property
-    def structure(self) -> Hashable:
-        return self.plan.structure
-
-    @property
-    def wanted(self) -> bool:
-        if self.owed is None:
-            return self.run.status is Status.TRAINING
-        return self.run.status in state.UNDER_WAY
-
-
 class Scheduler:
     """One thread for each worker takes the most deserving job, and has it advanced by a slice."""
 
@@ -66,133 +40,178 @@ class Scheduler:
         save: Callable[[Run], None],
         warm_up: Callable[[], tuple[Recipe, Dataset]],
     ) -> None:
-        self.lanes = [Lane(worker) for worker in workers]
-        self.changed = Condition()  # guards everything below, and the runs' progress
-        self.jobs: dict[str, Job] = {}
+        self.admission = Lock()  # held from checking for room until the job is submitted
+        self._pool = [WorkerState(worker) for worker in workers]
+        self._changed = Condition()  # guards everything below, and the runs' progress
+        self._jobs: dict[str, Job] = {}
         self._save, self._warm_up = save, warm_up
         self._served: dict[str, float] = {}  # seconds of work done for each visitor with a job
         self._hint: tuple[Recipe, Dataset] | None = None  # what to compile in idle time
         self._latest: Hashable = None  # the structure that is likeliest to be trained next
         self._closed = False
-        self._threads = [Thread(target=self._drive, args=(it,), daemon=True) for it in self.lanes]
+        self._threads = [Thread(target=self._drive, args=(it,), daemon=True) for it in self._pool]
         for thread in self._threads:
             thread.start()
 
-    def submit(self, job: Job) -> None:
-        with self.changed:
-            # A newcomer starts level with the others, and cannot bank the time spent away.
-            self._served.setdefault(job.run.visitor, min(self._served.values(), default=0.0))
-            self.jobs[job.run.id] = job
-            self._hint, self._latest = None, job.structure
-            self.changed.notify_all()
+    def runs(self) -> list[Run]:
+        with self._changed:
+            return [job.run for job in self._jobs.values()]
 
-    def withdraw(self, job: Job) -> None:
-        """Let go of a job that no worker is busy with."""
-        with self.changed:
-            del self.jobs[job.run.id]
-            if all(other.run.visitor != job.run.visitor for other in self.jobs.values()):
-                del self._served[job.run.visitor]
-            self.changed.notify_all()
-
-    def prepare(self, recipe: Recipe, data: Dataset) -> None:
-        """Compile a recipe that may be trained soon, if no worker has anything else to do."""
-        with self.changed:
-            if not self.jobs:
-                self._hint, self._latest = (recipe, data), Plan.of(recipe, data).structure
-                self.changed.notify_all()
-
-    @contextmanager
-    def borrowed(self, structure: Hashable = None) -> Iterator[Worker]:
-        """A worker for a slow call, which will compile `structure`. Slices go to the others."""
-        with self.changed:
-            lane = max(self.lanes, key=lambda it: (it.warm, structure in it.compiled, it.idle))
-            lane.errands += 1
-            lane.compiled |= {structure} - {None}
-        try:
-            yield lane.worker
-        finally:
-            with self.changed:
-                lane.errands -= 1
-                self.changed.notify_all()
+    def progress(self, run: Run) -> Progress | None:
+        with self._changed:
+            job = self._jobs.get(run.id)
+            return job.progress(self._jobs.values()) if job else None
 
     def crowd(self) -> int:
-        """How many visitors have work in hand."""
         return len(self._served)
 
-    def ahead_of(self, job: Job) -> int:
-        """How many other visitors' runs still wait for their first turn before this one."""
-        with self.changed:
-            return sum(
-                not other.last_turn and other.run.created < job.run.created and not other.run.sweep
-                for other in self.jobs.values()
-            )
+    def is_warm(self) -> bool:
+        return all(member.warm for member in self._pool)
+
+    def wait_for(self, condition: Callable[[], object], timeout: float | None = None) -> None:
+        with self._changed:
+            self._changed.wait_for(condition, timeout)
+
+    def check_capacity(self, job: Job) -> None:
+        with self._changed:
+            if self._closed:
+                raise ShuttingDown
+            check_capacity(job, self._jobs.values())
+
+    def submit(self, job: Job) -> None:
+        with self._changed:
+            # A newcomer starts level with the others, and cannot bank the time spent away.
+            self._served.setdefault(job.run.visitor, min(self._served.values(), default=0.0))
+            self._jobs[job.run.id] = job
+            self._hint, self._latest = None, job.structure
+            self._changed.notify_all()
+
+    def carry_on(self, job: Job, event: Event) -> None:
+        """Resume, extend or step a run."""
+        with self.admission, self._changed:
+            job = self._jobs.get(job.run.id, job)
+            if not state.allows(job.run, event):
+                return
+            self.check_capacity(job)
+            state.apply(job.run, event)
+            job.pending_steps = (job.pending_steps or 0) + 1 if event is Event.STEP else None
+            self.submit(job)
+        if job.run.status is Status.TRAINING:  # so that a crash from now on is known as one
+            self._save(job.run)
+
+    def halt(self, run: Run, event: Event, message: str = "") -> None:
+        """Pause or stop a run."""
+        with self._changed:
+            was_training = run.status is Status.TRAINING
+            if not state.apply(run, event, message):
+                return
+            if was_training and (job := self._jobs.get(run.id)):
+                if job.busy or run.checkpoint:
+                    job.pending_steps = 0  # it is saved once its score is up to date
+                    return
+                self._withdraw(job)
+        self._save(run)
+
+    def withdraw_deleted(self) -> None:
+        with self._changed:
+            for job in list(self._jobs.values()):
+                if not job.wanted and not job.busy:
+                    self._withdraw(job)
+
+    def precompile(self, recipe: Recipe, data: Dataset) -> None:
+        """Compile a recipe that may be trained soon, if no worker has anything else to do."""
+        with self._changed:
+            if not self._jobs:
+                self._hint, self._latest = (recipe, data), Plan.of(recipe, data).structure
+                self._changed.notify_all()
+
+    @contextmanager
+    def reserve(self, structure: Hashable) -> Iterator[Worker]:
+        """A worker for a slow call, which will compile `structure`. Slices go to the others."""
+        with self._changed:
+            member = max(self._pool, key=lambda it: (it.warm, structure in it.compiled, it.idle))
+            member.reservations += 1
+            member.compiled |= {structure} - {None}
+        try:
+            yield member.worker
+        finally:
+            with self._changed:
+                member.reservations -= 1
+                self._changed.notify_all()
 
     def close(self) -> None:
         self._interrupt()
-        for lane in self.lanes:
-            lane.worker.close()
+        for member in self._pool:
+            member.worker.close()
         for thread in self._threads:  # slices under way still land, and are saved
             thread.join(CLOSING_SECONDS)
 
     def _interrupt(self) -> None:
         """Start no more slices, and save every run as paused."""
-        with self.changed:
+        with self._changed:
             self._closed = True
-            jobs = list(self.jobs.values())
+            jobs = list(self._jobs.values())
             for job in jobs:
-                state.apply(job.run, state.Event.PAUSE, "The server shut down during this run.")
-                job.owed = None
+                state.apply(job.run, Event.PAUSE, "The server shut down during this run.")
+                job.pending_steps = None
                 if not job.busy:
-                    self.withdraw(job)
-            self.changed.notify_all()
+                    self._withdraw(job)
+            self._changed.notify_all()
         for job in jobs:
             self._save(job.run)
 
-    def _drive(self, lane: Lane) -> None:
-        self._start(lane)
+    def _withdraw(self, job: Job) -> None:
+        """Let go of a job that no worker is busy with."""
+        del self._jobs[job.run.id]
+        if all(other.run.visitor != job.run.visitor for other in self._jobs.values()):
+            del self._served[job.run.visitor]
+        self._changed.notify_all()
+
+    def _drive(self, member: WorkerState) -> None:
+        self._start(member)
         while True:
-            with self.changed:
-                lane.waiting = True
-                while not self._closed and (task := self._next(lane)) is None:
-                    self.changed.wait(0.02 if self.jobs else None)
-                lane.waiting = False
-                self.changed.notify_all()
+            with self._changed:
+                member.waiting = True
+                while not self._closed and (task := self._next(member)) is None:
+                    self._changed.wait(0.02 if self._jobs else None)
+                member.waiting = False
+                self._changed.notify_all()
             if self._closed or task is None:
                 return
             task()
 
-    def _start(self, lane: Lane) -> None:
-        """Give a lane a new worker, ready for the default recipe."""
+    def _start(self, member: WorkerState) -> None:
+        """Start a worker afresh, ready for the default recipe."""
         with logged("Replacing a worker"):
-            lane.worker.restart()
+            member.worker.restart()
         recipe, data = self._warm_up()
-        self._compile(lane, recipe, data)
-        with self.changed:
-            lane.compiled, lane.warm = {Plan.of(recipe, data).structure}, True
-            self.changed.notify_all()
+        self._compile(member, recipe, data)
+        with self._changed:
+            member.compiled, member.warm = {Plan.of(recipe, data).structure}, True
+            self._changed.notify_all()
 
-    def _next(self, lane: Lane) -> Callable[[], None] | None:
-        """What an idle lane should do now, if anything."""
-        if lane.errands:
+    def _next(self, member: WorkerState) -> Callable[[], None] | None:
+        """What an idle worker should do now, if anything."""
+        if member.reservations:
             return None
-        jobs, now = self.jobs.values(), time.monotonic()
+        jobs, now = self._jobs.values(), time.monotonic()
         demand = Counter(job.structure for job in jobs)
         # Workers are replaced one at a time, so that training goes on.
-        if lane.is_worn({*demand, self._latest}) and all(other.warm for other in self.lanes):
-            lane.compiled, lane.warm = set(), False
-            return partial(self._start, lane)
+        if member.needs_restart({*demand, self._latest}) and self.is_warm():
+            member.compiled, member.warm = set(), False
+            return partial(self._start, member)
         ready = [job for job in jobs if not job.busy and job.last_turn <= now]
         for job in sorted(ready, key=self._priority):
             large = job.plan.parameters > LARGE_PARAMETERS
-            if lane is lane_for(job.structure, self.lanes, demand, large):
+            if member is choose_worker(job.structure, self._pool, demand, large):
                 job.busy = True
-                lane.compiled.add(job.structure)
-                return partial(self._advance, lane, job)
-        if self._hint and lane is lane_for(self._latest, self.lanes, demand, large=False):
+                member.compiled.add(job.structure)
+                return partial(self._advance, member, job)
+        if self._hint and member is choose_worker(self._latest, self._pool, demand, large=False):
             hint, self._hint = self._hint, None
-            if self._latest not in lane.compiled:
-                lane.compiled.add(self._latest)
-                return partial(self._compile, lane, *hint)
+            if self._latest not in member.compiled:
+                member.compiled.add(self._latest)
+                return partial(self._compile, member, *hint)
         return None
 
     def _priority(self, job: Job) -> tuple[float, ...]:
@@ -202,46 +221,46 @@ class Scheduler:
         turn = run.created if run.sweep or waiting else job.last_turn
         return not waiting, 0 if waiting else self._served[run.visitor], bool(run.sweep), turn
 
-    def _compile(self, lane: Lane, recipe: Recipe, data: Dataset) -> None:
+    def _compile(self, member: WorkerState, recipe: Recipe, data: Dataset) -> None:
         with logged(f"Compiling {recipe}"), suppress(ShuttingDown):
-            lane.worker.call("core.nn.engine:prepare", recipe, data)
+            member.worker.call(engine.prepare, recipe, data)
 
-    def _advance(self, lane: Lane, job: Job) -> None:
+    def _advance(self, member: WorkerState, job: Job) -> None:
         run, started = job.run, time.monotonic()
-        with self.changed:
-            plan, owed = job.plan, job.owed
+        with self._changed:
+            plan, pending = job.plan, job.pending_steps
             until, seconds = self._slice(job, plan)
         try:
-            checkpoint, measured = lane.worker.call(
-                "core.nn.engine:advance", plan.recipe, job.data, run.checkpoint, until, seconds
+            checkpoint, measured = member.worker.call(
+                engine.advance, plan.recipe, job.data, run.checkpoint, until, seconds
             )
         except ShuttingDown:
             self._interrupt()
         except Exception as error:
             log.exception("Run %s failed at step %d: %s", run.id, run.step, run.recipe)
             message = str(error) if isinstance(error, Refusal) else "A worker hit an error."
-            with self.changed:
-                state.apply(run, state.Event.FAIL, message)
+            with self._changed:
+                state.apply(run, Event.FAIL, message)
         else:
-            with self.changed:
-                self._record(job, checkpoint, measured, owed, started)
+            with self._changed:
+                self._record(job, checkpoint, measured, pending, started)
         if not job.wanted or time.monotonic() - job.last_saved > SAVE_SECONDS:
             with logged("Saving a run"):
                 self._save(run)  # before the job is let go, so that what looks finished is stored
             job.last_saved = time.monotonic()
-        with self.changed:
+        with self._changed:
             job.busy = False
             self._served[run.visitor] += time.monotonic() - started
             if not job.wanted:
-                self.withdraw(job)
-            lane.waiting = True  # so that no other lane takes over a run that is warm here
-            self.changed.notify_all()
+                self._withdraw(job)
+            member.waiting = True  # so that no other worker takes over a run that is warm here
+            self._changed.notify_all()
 
     def _slice(self, job: Job, plan: Plan) -> tuple[int, float]:
         """The step at which the job's next slice must end, and the time that it may take."""
         run = job.run
-        if job.owed is not None:
-            return run.step + job.owed, math.inf
+        if job.pending_steps is not None:
+            return run.step + job.pending_steps, math.inf
         if job.pace:  # a tenth of a second's worth, in whole epochs
             epochs = math.ceil(run.recipe.epochs / job.pace / 10)
             return (run.step // plan.epoch_steps + epochs) * plan.epoch_steps, SLICE_SECONDS
@@ -250,14 +269,19 @@ class Scheduler:
         return plan.steps, SLICE_SECONDS + SLICE_SECONDS_PER_BYTE * run.checkpoint.nbytes
 
     def _record(
-        self, job: Job, checkpoint: Checkpoint, measured: History, owed: int | None, started: float
+        self,
+        job: Job,
+        checkpoint: Checkpoint,
+        measured: History,
+        pending: int | None,
+        started: float,
     ) -> None:
         run, now = job.run, time.monotonic()
         taken = checkpoint.step - run.step
-        if job.last_turn and owed is None:
+        if job.last_turn and pending is None:
             speed = taken / max(now - job.last_turn, 0.1 if job.pace else 1e-3)
             job.speed = 0.7 * job.speed + 0.3 * speed if job.speed else speed
         job.last_turn = max(now, started + 0.1) if job.pace else now
-        if owed is not None and job.owed is not None:
-            job.owed = job.owed - owed if job.owed > owed else None
+        if pending is not None and job.pending_steps is not None:
+            job.pending_steps = max(0, job.pending_steps - pending) or None
         state.record(run, checkpoint, measured)

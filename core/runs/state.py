@@ -11,6 +11,7 @@ from core.runs.run import Run, Status
 class Event(Enum):
     PAUSE = auto()
     STOP = auto()
+    STEP = auto()
     RESUME = auto()
     EXTEND = auto()  # "Train further" adds a round
     FINISH = auto()
@@ -27,6 +28,7 @@ UNDER_WAY = {Status.TRAINING, Status.PAUSED, Status.STOPPED}
 TRANSITIONS: dict[Event, tuple[set[Status], Status]] = {
     Event.PAUSE: ({Status.TRAINING}, Status.PAUSED),
     Event.STOP: ({Status.TRAINING, Status.PAUSED}, Status.STOPPED),
+    Event.STEP: ({Status.PAUSED}, Status.PAUSED),
     Event.RESUME: ({Status.PAUSED, Status.STOPPED, Status.FAILED}, Status.TRAINING),
     Event.EXTEND: ({Status.FINISHED}, Status.TRAINING),
     Event.FINISH: (UNDER_WAY, Status.FINISHED),
@@ -48,6 +50,9 @@ def apply(run: Run, event: Event, message: str = "") -> bool:
     with _lock:
         if allowed := allows(run, event):
             run.status, run.message = TRANSITIONS[event][1], message
+            if event is Event.EXTEND:
+                run.fallback = run.checkpoint
+                _set_rounds(run, run.recipe.rounds + 1)
         return allowed
 
 
@@ -55,14 +60,6 @@ def snapshot(run: Run) -> Run:
     """A copy whose status, figures and checkpoint all belong to one moment."""
     with _lock:
         return copy.copy(run)
-
-
-def extend(run: Run) -> None:
-    """Add a round to a finished run, and keep its network in case that round explodes."""
-    with _lock:
-        if apply(run, Event.EXTEND):
-            run.fallback = run.checkpoint
-            _set_rounds(run, run.recipe.rounds + 1)
 
 
 def record(run: Run, checkpoint: Checkpoint, measured: History) -> None:

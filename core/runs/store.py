@@ -15,6 +15,8 @@ from core.errors import Refusal
 from core.runs import formats, schema, state
 from core.runs.records import History
 from core.runs.run import Run
+from core.runs.sources import table_id
+from core.runs.sweeps import Sweep
 
 log = logging.getLogger(__name__)
 
@@ -106,7 +108,7 @@ class Store:
         run = state.snapshot(run)
         history = formats.write_history(run.history)
         arrays = [it and formats.write_checkpoint(it) for it in (run.checkpoint, run.fallback)]
-        table = run.source.detail if run.source.kind == "table" else ""
+        table = table_id(run.source)
         size = sum(len(blob) for blob in (history, *arrays) if blob)
         row = (run.id, run.visitor, run.sweep, table, run.pinned, size, formats.write_summary(run))
         self._write(
@@ -163,17 +165,18 @@ class Store:
                 return run
         return None
 
-    def save_sweep(self, visitor: str, id: str, description: str) -> None:
-        self._write(visitor, ("INSERT INTO sweeps VALUES (?, ?, ?)", (id, visitor, description)))
+    def save_sweep(self, visitor: str, id: str, sweep: Sweep) -> None:
+        values = (id, visitor, formats.write_sweep(sweep))
+        self._write(visitor, ("INSERT INTO sweeps VALUES (?, ?, ?)", values))
 
-    def sweeps(self, visitor: str) -> dict[str, str]:
+    def sweeps(self, visitor: str) -> dict[str, Sweep]:
         """By id, the newest first."""
         with self._transaction() as db:
             query = "SELECT id, CAST(description AS BLOB) FROM sweeps WHERE visitor = ?"
             sweeps = {}
             for id, description in db.execute(f"{query} ORDER BY rowid DESC", (visitor,)):
                 with self._decoding(visitor, id, "sweep"):
-                    sweeps[id] = formats.write_sweep(formats.read_sweep(description))
+                    sweeps[id] = formats.read_sweep(description)
             return sweeps
 
     def unreadable(self, visitor: str) -> list[Unreadable]:

@@ -1,22 +1,17 @@
 """Sweeps: one recipe, trained for every combination of the values of one or two settings."""
 
-import json
 import statistics
 from dataclasses import dataclass
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from core.catalog import OPTIMIZERS
 from core.errors import Refusal
-from core.plan import MAX_OPERATIONS, MAX_STEPS
+from core.plan import MAX_OPERATIONS, MAX_STEPS, Plan
 from core.presets import DIGITS, HOUSING
 from core.recipe import Recipe
 from core.runs import run as runs
-from core.runs.run import Run, Source, Status, new_id
-from core.runs.scheduler import Job
-
-if TYPE_CHECKING:
-    from core.runs.lab import Lab
+from core.runs.run import Run, Source, Status
 
 MAX_CELLS = 100  # repeats included
 MAX_VALUES = 10
@@ -50,16 +45,18 @@ class Sweep:
         recipe = self.base.but(validation=self.base.held_out or VALIDATION).varied(**changes)
         return [recipe.but(seed=(recipe.seed + n) % 10_000) for n in range(self.repeats)]
 
-    def describe(self) -> str:
-        specs = Recipe.specs()
-        axes = {name: list(map(specs[name].spell, values)) for name, values in self.axes.items()}
-        return json.dumps([self.source, self.base.spelled(), axes, self.repeats])
+    def all_recipes(self) -> list[Recipe]:
+        recipes = [recipe for cell in self.cells() for recipe in self.recipes(cell)]
+        if len(recipes) > MAX_CELLS:
+            raise Refusal(f"This sweep has {len(recipes)} runs; the limit is {MAX_CELLS}.")
+        return recipes
 
-    @classmethod
-    def described(cls, text: str) -> "Sweep":
-        source, base, spelled, repeats = json.loads(text)
-        axes = {name: read_values(name, " ".join(values)) for name, values in spelled.items()}
-        return cls(Source(*source), Recipe().read(base)[0], axes, repeats)
+    def by_cell(self, cell_runs: list[Run]) -> dict[Cell, list[Run]]:
+        by_recipe = {run.recipe: run for run in cell_runs}
+        return {
+            cell: [by_recipe[recipe] for recipe in self.recipes(cell) if recipe in by_recipe]
+            for cell in self.cells()
+        }
 
 
 _plain = DIGITS["Tutorial"].but(epochs=1, loss="cross_entropy", shuffle=True, batch_size=128)
@@ -93,45 +90,12 @@ def read_values(name: str, text: str) -> tuple[Any, ...]:
     return tuple(dict.fromkeys(values))
 
 
-def start_sweep(lab: "Lab", visitor: str, sweep: Sweep) -> str:
-    """Queue every cell, and return the sweep's id. Together they get one visitor's share."""
-    recipes = [recipe for cell in sweep.cells() for recipe in sweep.recipes(cell)]
-    if len(recipes) > MAX_CELLS:
-        raise Refusal(f"This sweep has {len(recipes)} runs; the limit is {MAX_CELLS}.")
-    id, jobs = new_id(), []
-    for recipe in recipes:
-        data, plan = lab.checked(visitor, sweep.source, recipe)
-        run = Run(visitor, sweep.source, recipe, bool(data.classes), sweep=id, steps=plan.steps)
-        jobs.append(Job(run, data))
-    plans = [job.plan for job in jobs]
+def check_cost(plans: list[Plan]) -> None:
     if sum(p.operations for p in plans) > MAX_OPERATIONS or sum(p.steps for p in plans) > MAX_STEPS:
         raise Refusal(
             f"A whole sweep may cost as much as one run: {MAX_OPERATIONS / 1e12:.0f} trillion "
             f"operations and {MAX_STEPS:,} steps. Try fewer values, repeats or epochs."
         )
-    with lab.admitting:
-        stored = lab.store.sweeps(visitor)
-        for job in lab.jobs_of(visitor):
-            if job.run.status is Status.TRAINING and stored.get(job.run.sweep) == sweep.describe():
-                return job.run.sweep  # a double click
-        if len(stored) >= MAX_SWEEPS:
-            raise Refusal(f"You can keep {MAX_SWEEPS} sweeps. Delete one to start another.")
-        lab.admit(max(jobs, key=lambda job: job.plan.checkpoint_bytes))
-        lab.library.check_room(visitor, 0, CELL_BYTES * len(jobs))
-        lab.store.save_sweep(visitor, id, sweep.describe())
-        for job in jobs:
-            lab.library.add(job.run)
-            lab.scheduler.submit(job)
-    return id
-
-
-def sweep_runs(lab: "Lab", visitor: str, id: str, sweep: Sweep) -> dict[Cell, list[Run]]:
-    """The runs of each cell, one for each repeat."""
-    by_recipe = {run.recipe: run for run in lab.library.runs(visitor, id)}
-    return {
-        cell: [by_recipe[recipe] for recipe in sweep.recipes(cell) if recipe in by_recipe]
-        for cell in sweep.cells()
-    }
 
 
 def outcome(cell_runs: list[Run]) -> tuple[float, float] | None:

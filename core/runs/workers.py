@@ -8,7 +8,7 @@ from concurrent.futures import BrokenExecutor, Executor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import ParamSpec, TypeVar
 
 import loky
 
@@ -17,6 +17,8 @@ from core.errors import Refusal
 from core.runs import remote
 
 log = logging.getLogger(__name__)
+P = ParamSpec("P")
+R = TypeVar("R")
 
 ATTEMPTS = 3
 TRAINING_NICENESS = 10  # pages and predictions go first
@@ -49,15 +51,15 @@ class Worker:
         self._lock = threading.Lock()
         self._closed = False
 
-    def call(self, function: str, *arguments: Any) -> Any:
-        """The result of `module:name(*arguments)`. Pure functions are safe to try again."""
-        by_reference = [remote.Reference(a.key) if remote.is_parcel(a) else a for a in arguments]
+    def call(self, function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+        """Call a function there. Pure functions are safe to try again."""
+        by_reference = list(map(remote.by_reference, args))
         for _ in range(ATTEMPTS):
             executor = self._current()
             try:
-                result = executor.submit(remote.call, function, *by_reference).result()
+                result = executor.submit(remote.call, function, by_reference, kwargs).result()
                 if isinstance(result, remote.NotCached):
-                    result = executor.submit(remote.call, function, *arguments).result()
+                    result = executor.submit(remote.call, function, args, kwargs).result()
                 return result
             except BrokenExecutor:
                 log.warning("A worker died in %s; starting another", function)

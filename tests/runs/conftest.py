@@ -5,7 +5,7 @@ import pytest
 
 from core.config import Config
 from core.runs.lab import Lab
-from tests.runs.fakes import FakeWorker
+from tests.runs.fakes import FakeWorker, start_without_tensorflow
 
 
 @pytest.fixture
@@ -21,6 +21,12 @@ def open_lab(tmp_path, monkeypatch):
         yield lambda worker=None, **settings: labs.enter_context(
             closing(Lab(Config(home=tmp_path, **settings), [worker or FakeWorker()]))
         )
+
+
+@pytest.fixture
+def without_tensorflow(monkeypatch):
+    """Worker processes start quickly, and only count steps."""
+    monkeypatch.setattr("core.runs.remote.start_worker", start_without_tensorflow)
 
 
 @pytest.fixture

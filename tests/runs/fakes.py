@@ -10,6 +10,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from core.plan import Plan
+from core.runs.calls import engine
 from core.runs.records import Checkpoint, History, Point, Snapshot
 from core.runs.remote import start_worker
 
@@ -36,11 +37,13 @@ class FakeWorker:
         self.held, self.waiting, self._outcomes = held, False, queue.SimpleQueue()
 
     def call(self, function, *arguments):
-        if function != "core.nn.engine:advance":
+        if function != engine.advance:
             return None
         checkpoint, measured = advance(*arguments)
-        self.waiting = self.held
-        outcome = self._outcomes.get() if self.waiting else "trains"
+        outcome = "trains"
+        if self.held:
+            self.waiting = True
+            outcome = self._outcomes.get()
         if outcome == "fails":
             raise ArithmeticError
         if outcome == "explodes":
@@ -52,14 +55,12 @@ class FakeWorker:
         self.waiting = False
         self._outcomes.put(outcome)
 
-    def let_go(self):
+    def close(self):
         self.held = False
         self.release()
 
     def restart(self):
         pass
-
-    close = let_go
 
 
 def _advance_in_a_process(recipe, *arguments):
@@ -72,8 +73,7 @@ def _advance_in_a_process(recipe, *arguments):
 def start_without_tensorflow(*arguments):
     """Stands in for `start_worker`, and leaves all else about a real worker process as it is."""
     nothing = lambda *_: None  # noqa: E731
-    engine = SimpleNamespace(advance=_advance_in_a_process, prepare=nothing)
     sys.modules["core.nn"] = SimpleNamespace(use_threads=nothing)
-    sys.modules["core.nn.engine"] = engine
+    sys.modules["core.nn.engine"] = SimpleNamespace(advance=_advance_in_a_process, prepare=nothing)
     sys.modules["core.nn.probes"] = SimpleNamespace(warm_up=nothing)
     start_worker(*arguments)

@@ -13,7 +13,7 @@ import pytest
 from core.errors import Refusal
 from core.recipe import Recipe
 from core.runs.run import MNIST, Status
-from core.runs.sweeps import Sweep, start_sweep
+from core.runs.sweeps import Sweep
 from tests.helpers import assert_same_weights, eventually
 from tests.runs.fakes import FakeWorker
 
@@ -53,93 +53,104 @@ def test_a_signal_saves_and_pauses_all_training(tmp_path, open_lab, send, number
         seen = int(process.stdout.readline())
         send(process.pid, number)
         lab = open_lab()  # a restart that does not wait for the old server to end
+        session = lab.session("owner")
         assert process.communicate(timeout=60)[1] == ""
     assert not lab.trouble
-    (listed,) = lab.library.runs("owner")
-    (sweep,) = lab.store.sweeps("owner")
-    everything = [listed, *lab.library.runs("owner", sweep)]
+    (listed,) = session.runs()
+    (sweep,) = session.sweeps()
+    everything = [listed, *session.runs(sweep)]
     assert [run.status for run in everything] == [Status.PAUSED] * 3
     assert all("shut down" in run.message for run in everything)
-    assert listed.step == lab.library.get("owner", listed.id).checkpoint.step >= seen
+    assert listed.step == session.run(listed.id).checkpoint.step >= seen
 
 
 def test_after_a_kill_a_run_says_how_much_it_lost(tmp_path, open_lab, sql):
     with server(tmp_path) as process:
-        process.stdout.readline()
+        seen = int(process.stdout.readline())
         ((id,),) = sql("SELECT id FROM runs WHERE sweep = ''")
-        eventually(lambda: sql("SELECT 1 FROM progress WHERE run = ? AND step > 300", id))
-        ((noted,),) = sql("SELECT step FROM progress WHERE run = ?", id)
+        eventually(lambda: sql("SELECT 1 FROM progress WHERE run = ? AND step >= ?", id, seen))
         process.kill()
         process.communicate(timeout=60)  # which ends only if the workers go with their server
     lab = open_lab()
-    (listed,) = lab.library.runs("owner")
-    run = lab.library.get("owner", id)
+    session = lab.session("owner")
+    (listed,) = session.runs()
+    run = session.run(id)
     assert (run.name, run.status, run.message) == ("Renamed", Status.PAUSED, listed.message)
-    assert listed.step == run.step == (run.checkpoint.step if run.checkpoint else 0)
+    assert 0 < listed.step == run.step == run.checkpoint.step < seen
     saved, lost = (int(n.replace(",", "")) for n in re.findall(r"\d+(?:,\d+)*", run.message))
     ((reached,),) = sql("SELECT step FROM progress WHERE run = ?", id)
     assert saved == run.step
-    assert saved + lost == reached >= noted
+    assert saved + lost == reached >= seen
 
 
 @pytest.mark.parametrize("action", ["rename", "pause"])
 def test_a_stored_summary_is_never_ahead_of_its_checkpoint(open_lab, action):
     lab = open_lab(worker := FakeWorker(held=True))
-    run = lab.start("owner", MNIST, RECIPE)
+    session = lab.session("owner")
+    run = session.start(MNIST, RECIPE)
     one_slice(worker)
     eventually(lambda: worker.waiting)
-    lab.pause(run) if action == "pause" else lab.library.label("owner", run.id, name="New")
-    stored = lab.store.load("owner", run.id)
+    session.pause(run) if action == "pause" else session.label(run.id, name="New")
+    stored = lab._store.load("owner", run.id)
     assert stored.step == (stored.checkpoint.step if stored.checkpoint else 0)
 
 
 @pytest.mark.parametrize("restart", [False, True])
 def test_a_further_round_that_explodes_gives_the_good_network_back(open_lab, restart):
     lab = open_lab(worker := FakeWorker())
-    run = lab.wait(lab.start("owner", MNIST, RECIPE))
+    session = lab.session("owner")
+    run = session.wait(session.start(MNIST, RECIPE))
     good, history, worker.held = run.checkpoint, run.history, True
-    lab.train_further(run)
+    session.train_further(run)
     one_slice(worker)
     if restart:
         eventually(lambda: worker.waiting)
         lab.close()
         lab = open_lab(worker := FakeWorker(held=True))
-        lab.resume(run := lab.library.get("owner", run.id))
+        session = lab.session("owner")
+        session.resume(run := session.run(run.id))
     one_slice(worker, "explodes")
-    for found in (lab.wait(run, 60), lab.store.load("owner", run.id)):
+    for found in (session.wait(run, 60), lab._store.load("owner", run.id)):
         assert (found.status, found.recipe, found.history) == (Status.FINISHED, RECIPE, history)
         assert found.step == found.steps == good.step
-        assert_same_weights(lab.network(found), good)
+        assert_same_weights(found.checkpoint, good)
         assert "Round 2 exploded" in found.message
+    assert_same_weights(session.network(run), good)
 
 
 def test_a_second_server_leaves_the_store_alone_and_says_so(open_lab, sql, caplog, monkeypatch):
     monkeypatch.setattr("core.runs.store.LOCK_SECONDS", 0)
     first = open_lab()
-    run = first.wait(first.start("owner", MNIST, RECIPE))
+    mine = first.session("owner")
+    run = mine.wait(mine.start(MNIST, RECIPE))
     before = sql("SELECT * FROM runs")
     second = open_lab()
-    assert second.wait(second.start("owner", MNIST, RECIPE)).status is Status.FINISHED
-    second.delete("owner")
+    other = second.session("owner")
+    assert other.wait(other.start(MNIST, RECIPE)).status is Status.FINISHED
+    other.delete()
     assert sql("SELECT * FROM runs") == before
     assert "Another server" in second.trouble
     assert "Another server" in caplog.text
     first.close()
-    assert open_lab().library.get("owner", run.id).status is Status.FINISHED
+    assert open_lab().session("owner").run(run.id).status is Status.FINISHED
 
 
 def test_a_stopped_sweep_cannot_be_resumed_beside_another(open_lab):
     lab = open_lab(FakeWorker(held=True))
-    cells = lab.library.runs(
-        "owner", start_sweep(lab, "owner", Sweep(MNIST, RECIPE, {"seed": (1, 2)}))
-    )
-    for cell in cells:
-        lab.stop(cell)
-    other = start_sweep(lab, "owner", Sweep(MNIST, RECIPE, {"seed": (3, 4)}))
-    with pytest.raises(Refusal, match="already have a sweep"):
-        lab.resume(cells[0])
-    assert cells[0].status is Status.STOPPED
-    lab.delete("owner", [other])
-    for cell in cells:
-        lab.resume(cell)
+    session = lab.session("owner")
+    stopped = session.start_sweep(Sweep(MNIST, RECIPE, {"seed": (1, 2)}))
+    session.stop_sweep(stopped)
+    cells = session.runs(stopped)
+    other = session.start_sweep(Sweep(MNIST, RECIPE, {"seed": (3, 4)}))
+    for attempt in (
+        lambda: session.resume_sweep(stopped),
+        lambda: session.resume(cells[0]),
+        lambda: session.train_further(cells[0]),
+        lambda: session.start_sweep(Sweep(MNIST, RECIPE, {"seed": (5,)})),
+    ):
+        with pytest.raises(Refusal, match="already have a sweep"):
+            attempt()
+    assert [cell.status for cell in cells] == [Status.STOPPED] * 2
+    session.delete([other])
+    session.resume_sweep(stopped)
     assert [cell.status for cell in cells] == [Status.TRAINING] * 2

@@ -5,15 +5,19 @@ import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 
 from core.baselines import regression_errors
 from core.config import Config
+from core.runs.calls import engine, probes
 from core.runs.lab import Lab
 from core.runs.run import Status
 from core.runs.store import Store, StoreError
+from tests.helpers import eventually
+from tests.runs.fakes import FakeWorker
 
 FOLDER = Path(__file__).with_name("released")
 OWNER = "0123456789abcdef0123456789abcdef"
@@ -27,46 +31,49 @@ def restore(path, dump=DUMP):
 
 
 @pytest.fixture(scope="module")
-def released(tmp_path_factory):
+def released(tmp_path_factory, lab):
+    """The released store's visitor. The shared lab's workers do the work, since they are warm."""
     home = tmp_path_factory.mktemp("released")
     restore(home / "runs.sqlite")
-    with closing(Lab(Config(home=home, workers=1))) as lab:
-        yield lab
+    worker = FakeWorker()
+    worker.call = lab.call_slow
+    with patch("core.runs.lab.probe_worker", FakeWorker):
+        opened = Lab(Config(home=home), [worker])
+    with closing(opened):
+        yield opened.session(OWNER)
 
 
-def named(lab, name):
-    return lab.library.get(OWNER, next(r.id for r in lab.library.runs(OWNER) if r.name == name))
-
-
-def test_a_store_in_format_1_opens_and_trains_on(released, open_lab, path):
+def test_a_store_in_format_1_opens_and_trains_on(lab, open_lab, path):
     restore(path, Path(__file__).with_name("format_1.sql").read_text())
-    lab = open_lab()
-    (summary,) = lab.library.runs("owner")
-    run = lab.library.get("owner", summary.id)
+    session = open_lab().session("owner")
+    (summary,) = session.runs()
+    run = session.run(summary.id)
     assert (run.name, run.status) == ("Run 1", Status.FINISHED)
     assert (run.recipe.hidden, run.step) == ((3,), 4)
-    data = lab.shelf.dataset("owner", run.source, run.recipe)
-    errors = regression_errors(data, released.ask("probes:predict_test", lab.network(run), data))
+    data = session.dataset(run.source, run.recipe)
+    errors = regression_errors(
+        data, lab.call_quick(probes.predict_test, session.network(run), data)
+    )
     assert errors.rmse == pytest.approx(run.score.test_metric, rel=1e-4)
     longer = run.recipe.but(rounds=2)
-    assert released.work("core.nn.engine:advance", longer, data, run.checkpoint)[0].step == 8
+    assert lab.call_slow(engine.advance, longer, data, run.checkpoint)[0].step == 8
 
 
 def test_every_released_run_is_listed_as_it_was(open_lab, path):
     restore(path)
-    lab = open_lab()
-    runs = lab.library.runs(OWNER)
+    session = open_lab().session(OWNER)
+    runs = session.runs()
     finished = dict.fromkeys(PREDICTIONS, Status.FINISHED)
     assert {run.name: run.status for run in runs} == finished | {"paused": Status.PAUSED}
     assert [run.name for run in runs if run.pinned] == ["housing"]
-    assert lab.store.unreadable(OWNER) == []
+    assert session.unreadable() == []
 
 
 @pytest.mark.parametrize("name", PREDICTIONS)
-def test_a_released_run_predicts_the_same_and_trains_on(released, name):
-    run = named(released, name)
-    data, step = released.shelf.dataset(OWNER, run.source, run.recipe), run.step
-    predicted = released.ask("probes:predict_test", released.network(run), data)
+def test_a_released_run_predicts_the_same_and_trains_on(lab, released, name):
+    run = released.run(next(run.id for run in released.runs() if run.name == name))
+    data, step = released.dataset(run.source, run.recipe), run.step
+    predicted = lab.call_quick(probes.predict_test, released.network(run), data)
     np.testing.assert_allclose(predicted[:8], PREDICTIONS[name], rtol=1e-4, atol=1e-5)
     released.train_further(run)
     assert released.wait(run, 200).status is Status.FINISHED
@@ -74,12 +81,12 @@ def test_a_released_run_predicts_the_same_and_trains_on(released, name):
 
 
 def test_a_released_sweep_is_taken_up_where_it_stopped(released):
-    (id,) = released.store.sweeps(OWNER)
-    cells = [released.library.get(OWNER, run.id) for run in released.library.runs(OWNER, id)]
-    assert [run.status for run in cells] == [Status.STOPPED, Status.FINISHED, Status.FINISHED]
-    for run in cells:
-        released.resume(run)
-    assert [released.wait(run, 200).status for run in cells] == [Status.FINISHED] * 3
+    (id,) = released.sweeps()
+    cells = [run for (run,) in released.sweep_results(id).values()]
+    assert [run.status for run in cells] == [Status.FINISHED, Status.FINISHED, Status.STOPPED]
+    released.resume_sweep(id)
+    eventually(lambda: not released.active(id))
+    assert [run.status for run in released.runs(id)] == [Status.FINISHED] * 3
 
 
 def test_format_2_turns_the_shortcut_off_for_classifiers_only(path, sql):

@@ -11,18 +11,21 @@ from core.errors import Refusal
 from core.presets import HOUSING, table_recipe
 from core.recipe import Recipe
 from core.runs import run as runs
-from core.runs.library import Library
-from core.runs.run import Status, new_id
-from core.runs.shelf import Shelf
+from core.runs.datasets import DatasetCache
+from core.runs.records import History
+from core.runs.repository import RunRepository
+from core.runs.run import Status
 from core.runs.store import DAY, Store, StoreError
+from core.runs.sweeps import Sweep
 from tests.helpers import assert_same_weights
-from tests.test_tabular import offer, shop
+from tests.runs.tables import ROWS, offer_shop
 
 
 @pytest.fixture(scope="module")
 def finished(lab):
     recipe = HOUSING["Tutorial: concise"].but(epochs=2, early_stopping=True)
-    return lab.wait(lab.start("owner", runs.HOUSING, recipe))
+    session = lab.session("owner")
+    return session.wait(session.start(runs.HOUSING, recipe))
 
 
 def test_a_run_comes_back_whole(finished, path):
@@ -34,30 +37,45 @@ def test_a_run_comes_back_whole(finished, path):
     np.testing.assert_equal(vars(loaded.checkpoint), vars(finished.checkpoint))
 
 
-def test_nobody_reaches_anothers_runs_or_tables(lab, visitor, train):
-    run, stranger = train(offer(lab, visitor, shop(), "price"), table_recipe(300)), new_id()
-    assert lab.library.runs(stranger) == []
-    assert lab.library.get(stranger, run.id) is None
-    assert lab.store.load(stranger, run.id) is None
+def test_nobody_reaches_anothers_runs_or_tables(open_lab):
+    lab = open_lab()
+    owner, stranger = lab.session("owner"), lab.session("stranger")
+    run = owner.wait(owner.start(offer_shop(owner), table_recipe(ROWS)))
+    sweep = owner.start_sweep(Sweep(runs.MNIST, Recipe(epochs=1), {"seed": (1,)}))
+    assert (stranger.runs(), stranger.runs(sweep), stranger.active(sweep)) == ([], [], [])
+    assert (stranger.sweeps(), stranger.sweep_results(sweep)) == ({}, {})
+    assert (stranger.run(run.id), stranger.network(run)) == (None, None)
+    assert stranger.history(run) == History() != owner.history(run)
+    for steer in ("pause", "stop", "step", "resume", "train_further"):
+        with pytest.raises(Refusal):
+            getattr(stranger, steer)(run)
     with pytest.raises(Refusal, match="no longer"):
-        lab.start(stranger, run.source, run.recipe)
-    lab.delete(stranger, [run.id])
-    assert lab.store.load(visitor, run.id)
-    stored = Shelf(lab.store).dataset(visitor, run.source, run.recipe)
-    np.testing.assert_array_equal(stored.x, lab.shelf.dataset(visitor, run.source, run.recipe).x)
+        stranger.start(run.source, run.recipe)
+    stranger.label(run.id, name="Mine")
+    stranger.delete([run.id])
+    x = owner.dataset(run.source, run.recipe).x
+    lab.close()
 
-    lab.delete(visitor)
-    assert lab.store.usage(visitor) == (0, 0)
+    lab = open_lab()
+    owner = lab.session("owner")
+    assert lab.session("stranger").run(run.id) is None
+    assert owner.run(run.id).name == "Run 1"
+    np.testing.assert_array_equal(owner.dataset(run.source, run.recipe).x, x)
+    owner.delete()
+    assert owner.usage() == (0, 0)
     with pytest.raises(Refusal, match="no longer"):
-        lab.shelf.table(visitor, run.source)
+        owner.table(run.source)
 
 
 def test_rename_pin_and_expiry(finished, path):
     store = Store(path)
-    library, pinned = Library(store, Shelf(store), 100), replace(finished, id="pinned")
-    library.add(replace(finished))
-    library.add(pinned)
-    library.label("owner", "pinned", name="  Keep   me ", pinned=True)
+    repository, pinned = (
+        RunRepository(store, DatasetCache(store), 100),
+        replace(finished, id="pinned"),
+    )
+    repository.add(replace(finished))
+    repository.add(pinned)
+    repository.label("owner", "pinned", name="  Keep   me ", pinned=True)
     store.expire(time.time() + 29 * DAY)
     assert store.usage("owner").runs == 2
     store.expire(time.time() + 31 * DAY)
@@ -70,14 +88,15 @@ def test_rename_pin_and_expiry(finished, path):
     [("QUOTA_RUNS", 2, "quota"), ("QUOTA_MB", 2, "quota"), ("", 0, "space for runs is full")],
 )
 def test_a_full_quota_refuses_and_drops_nothing(open_lab, sql, monkeypatch, limit, value, words):
-    lab, small = open_lab(disk_mb=100 if limit else 2), Recipe(hidden=(2,), epochs=1)
-    kept = [lab.wait(lab.start("owner", runs.MNIST, small)) for _ in range(2)]
+    session = open_lab(disk_mb=100 if limit else 2).session("owner")
+    small = Recipe(hidden=(2,), epochs=1)
+    kept = [session.wait(session.start(runs.MNIST, small)) for _ in range(2)]
     stored = sql("SELECT * FROM runs JOIN checkpoints ON run = id")
     if limit:
-        monkeypatch.setattr(f"core.runs.library.{limit}", value)
+        monkeypatch.setattr(f"core.runs.repository.{limit}", value)
     with pytest.raises(Refusal, match=words):
-        lab.start("owner", runs.MNIST, Recipe())
-    assert lab.library.runs("owner") == kept[::-1]
+        session.start(runs.MNIST, Recipe())
+    assert session.runs() == kept[::-1]
     assert sql("SELECT * FROM runs JOIN checkpoints ON run = id") == stored
 
 
@@ -90,27 +109,29 @@ def test_a_full_quota_refuses_and_drops_nothing(open_lab, sql, monkeypatch, limi
 )
 def test_a_run_outlasts_a_full_or_read_only_disk(finished, path, fault, repair, words):
     store = Store(path)
-    library = Library(store, Shelf(store), 100)
+    repository = RunRepository(store, DatasetCache(store), 100)
     store._db.execute(f"PRAGMA {fault}")
-    library.add(replace(finished))
-    assert words in library.runs("owner")[0].unsaved
+    repository.add(replace(finished))
+    assert words in repository.summaries("owner")[0].unsaved
     store._db.execute(f"PRAGMA {repair}")
-    library.save_again()
+    repository.save_again()
     store.close()
     assert_same_weights(Store(path).load("owner", finished.id).checkpoint, finished.checkpoint)
 
 
-def test_a_table_that_the_disk_refused_is_saved_with_its_run(lab, visitor, train, monkeypatch):
+def test_a_table_that_the_disk_refused_is_saved_with_its_run(open_lab, monkeypatch):
     def full(*_):
         raise StoreError("The server's disk is full.")
 
+    lab = open_lab()
+    session = lab.session("owner")
     with monkeypatch.context() as broken:
-        broken.setattr(lab.store, "save_table", full)
-        run = train(offer(lab, visitor, shop(), "price"), table_recipe(300))
+        broken.setattr(Store, "save_table", full)
+        run = session.wait(session.start(offer_shop(session), table_recipe(ROWS)))
         assert "full" in run.unsaved
-    lab.library.save_again()
+    lab.close()
     assert not run.unsaved
-    assert len(Shelf(lab.store).problem(visitor, run.source).rows) == 300
+    assert len(open_lab().session("owner").problem(run.source).rows) == ROWS
 
 
 @pytest.mark.parametrize("damage", ["garbage", "scrambled", "newer"])
@@ -132,7 +153,8 @@ def test_a_damaged_or_newer_store_is_never_written(finished, path, damage):
 def test_the_lab_trains_without_its_store(path, open_lab):
     path.write_bytes(b"no" * 9000)
     lab = open_lab()
-    assert lab.wait(lab.start("owner", runs.MNIST, Recipe(epochs=1))).status is Status.FINISHED
+    session = lab.session("owner")
+    assert session.wait(session.start(runs.MNIST, Recipe(epochs=1))).status is Status.FINISHED
     assert "cannot be opened" in lab.trouble
     assert path.read_bytes() == b"no" * 9000
 

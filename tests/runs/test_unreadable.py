@@ -6,9 +6,10 @@ from core.data.toys import Toy
 from core.errors import Refusal
 from core.recipe import Recipe
 from core.runs.run import MNIST, Source
-from core.runs.shelf import toy_of, toy_source
-from core.runs.sweeps import Sweep, start_sweep
+from core.runs.sources import toy_of, toy_source
+from core.runs.sweeps import Sweep
 from tests.helpers import eventually
+from tests.runs.tables import offer_shop
 
 RECIPE = Recipe(hidden=(2,), epochs=1)
 
@@ -34,18 +35,20 @@ def summary(key, value):
 )
 def test_an_unreadable_run_hides_no_other_and_can_be_deleted(open_lab, sql, damage, cause):
     lab = open_lab()
-    good, bad = (lab.wait(lab.start("owner", toy_source(Toy()), RECIPE, False)) for _ in range(2))
+    session = lab.session("owner")
+    good, bad = (session.wait(session.start(toy_source(Toy()), RECIPE, False)) for _ in range(2))
     lab.close()
     sql(damage, bad.id)
     lab = open_lab()
-    assert lab.library.get("owner", bad.id) is None
-    assert [run.id for run in lab.library.runs("owner")] == [good.id]
-    (unreadable,) = lab.store.unreadable("owner")
+    session = lab.session("owner")
+    assert session.run(bad.id) is None
+    assert [run.id for run in session.runs()] == [good.id]
+    (unreadable,) = session.unreadable()
     assert unreadable.id == bad.id
     assert cause in unreadable.cause
-    assert lab.store.unreadable("stranger") == []
-    lab.delete("owner", [bad.id])
-    assert lab.store.unreadable("owner") == []
+    assert lab.session("stranger").unreadable() == []
+    session.delete([bad.id])
+    assert session.unreadable() == []
     assert sql("SELECT id FROM runs") == [(good.id,)]
 
 
@@ -59,21 +62,31 @@ def test_an_unreadable_run_hides_no_other_and_can_be_deleted(open_lab, sql, dama
     ],
 )
 def test_an_unreadable_sweep_hides_no_other_and_can_be_deleted(open_lab, sql, description, cause):
-    lab, ids = open_lab(), []
+    session, ids = open_lab().session("owner"), []
     for seed in (1, 2):
-        ids.append(start_sweep(lab, "owner", Sweep(MNIST, RECIPE, {"seed": (seed,)})))
-        eventually(lambda: not lab.jobs_of("owner"))
+        ids.append(session.start_sweep(Sweep(MNIST, RECIPE, {"seed": (seed,)})))
+        eventually(lambda: not session.active(ids[-1]))
     good, bad = ids
     sql(f"UPDATE sweeps SET description = {description} WHERE id = ?", bad)
-    (unreadable,) = lab.store.unreadable("owner")
+    (unreadable,) = session.unreadable()
     assert unreadable.id == bad
     assert cause in unreadable.cause
-    assert list(lab.store.sweeps("owner")) == [good]
-    lab.delete("owner", [bad])
-    assert lab.store.unreadable("owner") == []
+    assert list(session.sweeps()) == [good]
+    session.delete([bad])
+    assert session.unreadable() == []
     assert sql("SELECT sweep FROM runs") == [(good,)]
 
 
 def test_a_toy_out_of_range_is_refused_and_not_reset():
     with pytest.raises(Refusal, match="Noise must be"):
         toy_of(Source("toy", "noise=7"))
+
+
+def test_a_damaged_table_is_refused_with_its_cause(open_lab, sql):
+    lab = open_lab()
+    session = lab.session("owner")
+    run = session.wait(session.start(offer_shop(session), RECIPE))
+    lab.close()
+    sql("UPDATE tables SET rows = x'00'")
+    with pytest.raises(Refusal, match="stored table could not be read"):
+        open_lab().session("owner").train_further(run)

@@ -8,9 +8,8 @@ import cachetools
 
 from core.errors import Refusal
 from core.runs import state
-from core.runs.records import History
+from core.runs.datasets import DatasetCache
 from core.runs.run import Run
-from core.runs.shelf import Shelf
 from core.runs.store import Store, StoreError
 
 QUOTA_RUNS = 200
@@ -24,11 +23,11 @@ def _size(run: Run) -> int:
     return 200_000 + sum(it.nbytes for it in (run.checkpoint, run.fallback) if it)
 
 
-class Library:
+class RunRepository:
     """There is one `Run` object for each run, so all who hold it see its progress."""
 
-    def __init__(self, store: Store, shelf: Shelf, disk_mb: int) -> None:
-        self._store, self._shelf, self._disk_bytes = store, shelf, disk_mb * 2**20
+    def __init__(self, store: Store, datasets: DatasetCache, disk_mb: int) -> None:
+        self._store, self._datasets, self._disk_bytes = store, datasets, disk_mb * 2**20
         self._lock = threading.RLock()
         self._writing = threading.RLock()  # held while saving, so that a deleted run stays deleted
         self._alive: weakref.WeakValueDictionary[str, Run] = weakref.WeakValueDictionary()
@@ -65,11 +64,10 @@ class Library:
             if run.id not in self._alive:
                 return
             try:
-                (self._store.save_label if only_label and not run.unsaved else self._store.save)(
-                    run
-                )
+                label = only_label and not run.unsaved
+                (self._store.save_label if label else self._store.save)(run)
                 if run.checkpoint:  # which is of no use without its table
-                    self._shelf.keep(run.visitor, run.source)
+                    self._datasets.save_table(run.visitor, run.source)
                 run.unsaved = ""
                 self._unsaved.pop(run.id, None)
             except StoreError as error:
@@ -97,8 +95,8 @@ class Library:
             self._recent[id] = run
         return run
 
-    def runs(self, visitor: str, sweep: str = "") -> list[Run]:
-        """The visitor's runs, newest first. Use `get` or `history` for more than a summary."""
+    def summaries(self, visitor: str, sweep: str = "") -> list[Run]:
+        """The visitor's runs, newest first. Those that are only in the store come as summaries."""
         with self._lock:
             alive = [r for r in self._alive.values() if (r.visitor, r.sweep) == (visitor, sweep)]
         found = {}
@@ -107,9 +105,6 @@ class Library:
         return sorted(
             (found | {run.id: run for run in alive}).values(), key=lambda run: -run.created
         )
-
-    def history(self, run: Run) -> History:
-        return run.history if run.history.snapshots else self._store.history(run.visitor, run.id)
 
     def label(
         self, visitor: str, id: str, name: str | None = None, pinned: bool | None = None

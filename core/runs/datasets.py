@@ -12,14 +12,11 @@ from typing import TYPE_CHECKING, Any
 import cachetools
 
 from core.data.dataset import Dataset
-from core.data.mnist import mnist
-from core.data.toys import toy_data
 from core.errors import Refusal
 from core.recipe import Recipe
 from core.runs.formats import reading
 from core.runs.run import Source
-from core.runs.run import toy_of as toy_of
-from core.runs.run import toy_source as toy_source
+from core.runs.sources import kind_of, table_id, table_source
 from core.runs.store import Store
 
 if TYPE_CHECKING:  # imported on first use: pandas takes half a second, which digits need not wait
@@ -37,48 +34,45 @@ class OwnTable:
     columns: tuple["Column", ...]
 
 
-class Shelf:
+class DatasetCache:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._lock = threading.RLock()
-        self._kept: cachetools.LRUCache[tuple[Any, ...], tuple[Any, int]] = cachetools.LRUCache(
+        self._cache: cachetools.LRUCache[tuple[Any, ...], tuple[Any, int]] = cachetools.LRUCache(
             MEMORY_BYTES, getsizeof=lambda entry: min(entry[1], MEMORY_BYTES // 2)
         )
 
     def dataset(self, visitor: str, source: Source, recipe: Recipe) -> Dataset:
-        if source.kind == "mnist":
-            with self._lock:
-                return mnist()
-        if source.kind == "toy":
-            if not (toy := toy_of(source)).features:
-                raise Refusal("Pick at least one input feature.")
-            return toy_data(toy)
+        load = kind_of(source).load
+        if load and isinstance(data := load(source), Dataset):
+            return data
         return self.prepared(visitor, source, recipe).data
 
     def problem(self, visitor: str, source: Source) -> "Problem":
-        from core.data.housing import housing
-
-        return housing() if source.kind == "housing" else self.table(visitor, source).problem
+        load = kind_of(source).load
+        rows = load(source) if load else self.table(visitor, source).problem
+        if isinstance(rows, Dataset):
+            raise TypeError(f"{source.title} is not a table")
+        return rows
 
     def prepared(self, visitor: str, source: Source, recipe: Recipe) -> "Prepared":
         from core.data.tabular import prepare_problem
 
-        owner = visitor if source.kind == "table" else ""
+        owner = visitor if table_id(source) else ""
         key = (owner, source, recipe.scaling, recipe.bins * recipe.binned, recipe.held_out)
         if (prepared := self._get(key)) is None:
             prepared = prepare_problem(self.problem(visitor, source), recipe)
             self._put(key, prepared, prepared.data.nbytes)
         return prepared
 
-    def offer(
+    def offer_table(
         self, visitor: str, title: str, fingerprint: str, make: Callable[[], OwnTable]
     ) -> Source:
-        """Make a table available for training. It is stored only when a run uses it."""
         id = hashlib.sha256(f"{visitor} {fingerprint}".encode()).hexdigest()
         if self._get((visitor, id)) is None:
             table = make()
             self._put((visitor, id), table, table.problem.nbytes)
-        return Source("table", id, title)
+        return table_source(id, title)
 
     def table(self, visitor: str, source: Source) -> OwnTable:
         import pandas as pd
@@ -96,9 +90,9 @@ class Shelf:
             self._put((visitor, source.detail), table, table.problem.nbytes)
         return table
 
-    def keep(self, visitor: str, source: Source) -> None:
+    def save_table(self, visitor: str, source: Source) -> None:
         """Write an offered table to the store, unless it is there or has left memory."""
-        table = self._get((visitor, source.detail)) if source.kind == "table" else None
+        table = self._get((visitor, source.detail)) if table_id(source) else None
         if table is None or self._store.has_table(visitor, source.detail):
             return
         fields = {
@@ -110,13 +104,13 @@ class Shelf:
 
     def forget(self, visitor: str) -> None:
         with self._lock:
-            for key in [key for key in self._kept if key[0] == visitor]:
-                del self._kept[key]
+            for key in [key for key in self._cache if key[0] == visitor]:
+                del self._cache[key]
 
     def _get(self, key: tuple[Any, ...]) -> Any:
         with self._lock:
-            return self._kept.get(key, (None,))[0]
+            return self._cache.get(key, (None,))[0]
 
     def _put(self, key: tuple[Any, ...], value: Any, nbytes: int) -> None:
         with self._lock:
-            self._kept[key] = value, nbytes
+            self._cache[key] = value, nbytes

@@ -1,0 +1,22 @@
+"""The modules whose functions run in workers: `lab.call_quick(probes.predict, network, x)`.
+
+A type checker sees the real modules. At run time these are stand-ins that only know names, so
+that the server never imports TensorFlow.
+"""
+
+from typing import TYPE_CHECKING
+
+from core.runs.remote import RemoteModule
+
+__all__ = ["baselines", "engine", "lessons", "probes", "saving", "tune"]
+
+if TYPE_CHECKING:
+    from core import baselines
+    from core.nn import engine, lessons, probes, saving, tune
+else:
+    baselines = RemoteModule("core.baselines")
+    engine = RemoteModule("core.nn.engine")
+    lessons = RemoteModule("core.nn.lessons")
+    probes = RemoteModule("core.nn.probes")
+    saving = RemoteModule("core.nn.saving")
+    tune = RemoteModule("core.nn.tune")

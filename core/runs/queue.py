@@ -1,0 +1,80 @@
+"""The work that waits for workers, and how much of it the server takes on."""
+
+import time
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from core.data.dataset import Dataset
+from core.errors import Refusal
+from core.plan import Plan
+from core.runs.run import Run, Status
+from core.runs.sources import table_id
+from core.runs.state import UNDER_WAY
+
+MAX_RUNS_AT_ONCE = 3  # for one visitor
+MAX_VISITORS_TRAINING = 60
+MAX_TRAINING_BYTES = 300 * 2**20  # the checkpoints and tables of all runs in training
+
+
+class Progress(NamedTuple):
+    """How the work on a run is going."""
+
+    queued: bool  # its first slice has yet to land
+    ahead: int  # while queued, how many runs get their first slice before it
+    speed: float  # steps a second, waiting included; 0 until known
+
+
+@dataclass(eq=False)
+class Job:
+    """A run that is being worked on."""
+
+    run: Run
+    data: Dataset
+    pace: float = 0.0  # the fewest seconds that a round may take
+    pending_steps: int | None = None  # to take though paused; with 0, only the score is updated
+    busy: bool = False
+    last_turn: float = 0.0
+    last_saved: float = field(default_factory=time.monotonic)
+    speed: float = 0.0
+
+    @property
+    def plan(self) -> Plan:
+        return Plan.of(self.run.recipe, self.data)
+
+    @cached_property
+    def structure(self) -> Hashable:
+        return self.plan.structure
+
+    @property
+    def wanted(self) -> bool:
+        if self.pending_steps is None:
+            return self.run.status is Status.TRAINING
+        return self.run.status in UNDER_WAY
+
+    def progress(self, queue: Iterable["Job"]) -> Progress:
+        waiting = (job.run for job in queue if not job.last_turn and not job.run.sweep)
+        ahead = sum(run.created < self.run.created for run in waiting)
+        return Progress(not self.last_turn and not self.run.step, ahead, self.speed)
+
+
+def check_capacity(job: Job, queue: Iterable[Job]) -> None:
+    """Refuse a job for which the queue has no room."""
+    run = job.run
+    others = [other for other in queue if other.run is not run]
+    own = [o.run for o in others if (o.run.visitor, o.run.status) == (run.visitor, Status.TRAINING)]
+    if run.sweep and any(other.sweep not in ("", run.sweep) for other in own):
+        raise Refusal("You already have a sweep running. Stop it or let it finish.")
+    if not run.sweep and sum(not other.sweep for other in own) >= MAX_RUNS_AT_ONCE:
+        raise Refusal(f"You have {MAX_RUNS_AT_ONCE} runs training. Pause or stop one first.")
+    jobs = [*others, job]
+    # Only a few cells of a sweep hold a checkpoint at any time.
+    held = {
+        j.run.sweep or j.run.id: j.plan.checkpoint_bytes * (1 + bool(j.run.fallback)) for j in jobs
+    }
+    tables = {j.data.key: j.data.nbytes for j in jobs if table_id(j.run.source)}
+    if len({j.run.visitor for j in jobs}) > MAX_VISITORS_TRAINING or (
+        others and sum((held | tables).values()) > MAX_TRAINING_BYTES
+    ):
+        raise Refusal("Sorry, the server is as busy as it can be. Please try again in a minute.")
