@@ -11,18 +11,21 @@ from core.runs.records import Checkpoint, History, Score
 
 
 class Status(StrEnum):
+    """`core.runs.state` has the transitions."""
+
     TRAINING = "training"
     PAUSED = "paused"
     STOPPED = "stopped"
     FINISHED = "finished"
     EXPLODED = "exploded"
     FAILED = "failed"
+    DELETED = "deleted"
 
 
 class Source(NamedTuple):
     """Names a run's data."""
 
-    kind: str  # mnist, housing, toy or table
+    kind: str  # see `core.runs.sources`
     detail: str = ""  # a toy's settings as a query string, or a stored table's id
     title: str = ""
 
@@ -48,14 +51,15 @@ class Run:
     sweep: str = ""  # the id of the sweep that this run is a cell of
     pinned: bool = False
     status: Status = Status.TRAINING
-    message: str = ""  # why it paused or failed
+    message: str = ""  # why it paused, failed or went back a round
     step: int = 0
     steps: int = 0
     seconds: float = 0.0  # of training
     score: Score | None = None
-    # Lists of runs leave these two out:
+    # Lists of runs leave these three out:
     history: History = field(default_factory=History)
     checkpoint: Checkpoint | None = None
+    fallback: Checkpoint | None = None  # the end of the last round, while another is added
     unsaved: str = ""  # why the store could not take it
 
     @property

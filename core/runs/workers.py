@@ -8,16 +8,17 @@ from concurrent.futures import BrokenExecutor, Executor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import ParamSpec, TypeVar
 
 import loky
-from loky.process_executor import ShutdownExecutorError
 
 from core.config import Config
 from core.errors import Refusal
 from core.runs import remote
 
 log = logging.getLogger(__name__)
+P = ParamSpec("P")
+R = TypeVar("R")
 
 ATTEMPTS = 3
 TRAINING_NICENESS = 10  # pages and predictions go first
@@ -36,6 +37,11 @@ class WorkerLost(Refusal):
     """A call took its worker down every time that it was tried."""
 
 
+class ShuttingDown(Refusal):
+    def __init__(self) -> None:
+        super().__init__("The server is shutting down.")
+
+
 class Worker:
     """Runs one function at a time elsewhere, and starts afresh if the other side dies."""
 
@@ -45,27 +51,31 @@ class Worker:
         self._lock = threading.Lock()
         self._closed = False
 
-    def call(self, function: str, *arguments: Any) -> Any:
-        """The result of `module:name(*arguments)`. Pure functions are safe to try again."""
-        by_reference = [remote.Reference(a.key) if remote.is_parcel(a) else a for a in arguments]
+    def call(self, function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+        """Call a function there. Pure functions are safe to try again."""
+        by_reference = list(map(remote.by_reference, args))
         for _ in range(ATTEMPTS):
             executor = self._current()
             try:
-                result = executor.submit(remote.call, function, *by_reference).result()
+                result = executor.submit(remote.call, function, by_reference, kwargs).result()
                 if isinstance(result, remote.NotCached):
-                    result = executor.submit(remote.call, function, *arguments).result()
+                    result = executor.submit(remote.call, function, args, kwargs).result()
                 return result
-            except ShutdownExecutorError:
-                continue  # the worker was replaced between our two messages
             except BrokenExecutor:
                 log.warning("A worker died in %s; starting another", function)
                 self.restart(executor)
+            except RuntimeError as error:
+                if "cannot schedule new futures" not in str(error):
+                    raise
+                # Unless we replaced it, Python is exiting: it ends executors before `atexit` runs.
+                if executor is self._executor:
+                    raise ShuttingDown from error
         raise WorkerLost(f"The worker doing this crashed {ATTEMPTS} times. Try a smaller network.")
 
     def _current(self) -> Executor:
         with self._lock:
             if self._closed:
-                raise WorkerLost("The server is shutting down.")
+                raise ShuttingDown
             self._executor = self._executor or self._make_executor()
             return self._executor
 

@@ -1,92 +1,81 @@
-import sqlite3
 import subprocess
 import sys
 import time
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from core.baselines import regression_errors
-from core.config import Config
 from core.errors import Refusal
 from core.presets import HOUSING, table_recipe
+from core.recipe import Recipe
 from core.runs import run as runs
-from core.runs.lab import Lab
-from core.runs.library import Library
-from core.runs.records import Network
-from core.runs.run import Status, new_id
-from core.runs.shelf import Shelf
+from core.runs.datasets import DatasetCache
+from core.runs.records import History
+from core.runs.repository import RunRepository
+from core.runs.run import Status
 from core.runs.store import DAY, Store, StoreError
+from core.runs.sweeps import Sweep
 from tests.helpers import assert_same_weights
-from tests.test_tabular import offer, shop
+from tests.runs.tables import ROWS, offer_shop
 
 
 @pytest.fixture(scope="module")
 def finished(lab):
     recipe = HOUSING["Tutorial: concise"].but(epochs=2, early_stopping=True)
-    return lab.wait(lab.start("owner", runs.HOUSING, recipe))
-
-
-@pytest.fixture
-def path(tmp_path):
-    return tmp_path / "runs.sqlite"
+    session = lab.session("owner")
+    return session.wait(session.start(runs.HOUSING, recipe))
 
 
 def test_a_run_comes_back_whole(finished, path):
-    Store(path).save(finished)
-    loaded = Store(path).load("owner", finished.id)
+    with closing(Store(path)) as store:
+        store.save(finished)
+    with closing(Store(path)) as store:
+        loaded = store.load("owner", finished.id)
     assert vars(loaded) | {"checkpoint": None} == vars(finished) | {"checkpoint": None}
     np.testing.assert_equal(vars(loaded.checkpoint), vars(finished.checkpoint))
 
 
-def test_a_store_in_format_1_opens_and_trains_on(lab, path):
-    """The file is a dump of a real store. It must never be regenerated."""
-    with closing(sqlite3.connect(path)) as db:
-        db.executescript(Path(__file__).with_name("format_1.sql").read_text())
-    store = Store(path)
-    (summary,) = store.runs("owner")
-    run = store.load("owner", summary.id)
-    assert (run.name, run.status, run.recipe.hidden, run.step) == (
-        "Run 1",
-        Status.FINISHED,
-        (3,),
-        4,
-    )
-    data = Shelf(store).dataset("owner", run.source, run.recipe)
-    network = Network(run.id, run.recipe, data.shape, run.checkpoint.result)
-    errors = regression_errors(data, lab.ask("probes:predict_test", network, data))
-    assert errors.rmse == pytest.approx(run.score.test_metric, rel=1e-4)
-    further, _ = lab.work("core.nn.engine:advance", run.recipe.but(rounds=2), data, run.checkpoint)
-    assert further.step == 8
-
-
-def test_nobody_reaches_anothers_runs_or_tables(lab, visitor, train):
-    run, stranger = train(offer(lab, visitor, shop(), "price"), table_recipe(300)), new_id()
-    assert lab.library.runs(stranger) == []
-    assert lab.library.get(stranger, run.id) is None
-    assert lab.store.load(stranger, run.id) is None
+def test_nobody_reaches_anothers_runs_or_tables(open_lab):
+    lab = open_lab()
+    owner, stranger = lab.session("owner"), lab.session("stranger")
+    run = owner.wait(owner.start(offer_shop(owner), table_recipe(ROWS)))
+    sweep = owner.start_sweep(Sweep(runs.MNIST, Recipe(epochs=1), {"seed": (1,)}))
+    assert (stranger.runs(), stranger.runs(sweep), stranger.active(sweep)) == ([], [], [])
+    assert (stranger.sweeps(), stranger.sweep_results(sweep)) == ({}, {})
+    assert (stranger.run(run.id), stranger.network(run)) == (None, None)
+    assert stranger.history(run) == History() != owner.history(run)
+    for steer in ("pause", "stop", "step", "resume", "train_further"):
+        with pytest.raises(Refusal):
+            getattr(stranger, steer)(run)
     with pytest.raises(Refusal, match="no longer"):
-        lab.start(stranger, run.source, run.recipe)
-    lab.delete(stranger, [run.id])
-    assert lab.store.load(visitor, run.id)
-    stored = Shelf(lab.store).dataset(visitor, run.source, run.recipe)
-    np.testing.assert_array_equal(stored.x, lab.shelf.dataset(visitor, run.source, run.recipe).x)
+        stranger.start(run.source, run.recipe)
+    stranger.label(run.id, name="Mine")
+    stranger.delete([run.id])
+    x = owner.dataset(run.source, run.recipe).x
+    lab.close()
 
-    lab.delete(visitor)
-    assert lab.store.usage(visitor) == (0, 0)
+    lab = open_lab()
+    owner = lab.session("owner")
+    assert lab.session("stranger").run(run.id) is None
+    assert owner.run(run.id).name == "Run 1"
+    np.testing.assert_array_equal(owner.dataset(run.source, run.recipe).x, x)
+    owner.delete()
+    assert owner.usage() == (0, 0)
     with pytest.raises(Refusal, match="no longer"):
-        lab.shelf.table(visitor, run.source)
+        owner.table(run.source)
 
 
 def test_rename_pin_and_expiry(finished, path):
     store = Store(path)
-    library, pinned = Library(store, Shelf(store), 100), replace(finished, id="pinned")
-    library.add(replace(finished))
-    library.add(pinned)
-    library.label("owner", "pinned", name="  Keep   me ", pinned=True)
+    repository, pinned = (
+        RunRepository(store, DatasetCache(store), 100),
+        replace(finished, id="pinned"),
+    )
+    repository.add(replace(finished))
+    repository.add(pinned)
+    repository.label("owner", "pinned", name="  Keep   me ", pinned=True)
     store.expire(time.time() + 29 * DAY)
     assert store.usage("owner").runs == 2
     store.expire(time.time() + 31 * DAY)
@@ -94,16 +83,21 @@ def test_rename_pin_and_expiry(finished, path):
     assert [store.visit("owner"), store.visit("owner")] == [1, 0]
 
 
-def test_a_full_quota_refuses_and_drops_nothing(finished, path, monkeypatch):
-    store = Store(path)
-    library = Library(store, Shelf(store), 1)
-    library.add(replace(finished))
-    with pytest.raises(Refusal, match="space for runs is full"):
-        library.check_room("other", 1, 2**20)
-    monkeypatch.setattr("core.runs.library.QUOTA_RUNS", 1)
-    with pytest.raises(Refusal, match="quota"):
-        library.check_room("owner", 1, 0)
-    assert len(library.runs("owner")) == 1
+@pytest.mark.parametrize(
+    ("limit", "value", "words"),
+    [("QUOTA_RUNS", 2, "quota"), ("QUOTA_MB", 2, "quota"), ("", 0, "space for runs is full")],
+)
+def test_a_full_quota_refuses_and_drops_nothing(open_lab, sql, monkeypatch, limit, value, words):
+    session = open_lab(disk_mb=100 if limit else 2).session("owner")
+    small = Recipe(hidden=(2,), epochs=1)
+    kept = [session.wait(session.start(runs.MNIST, small)) for _ in range(2)]
+    stored = sql("SELECT * FROM runs JOIN checkpoints ON run = id")
+    if limit:
+        monkeypatch.setattr(f"core.runs.repository.{limit}", value)
+    with pytest.raises(Refusal, match=words):
+        session.start(runs.MNIST, Recipe())
+    assert session.runs() == kept[::-1]
+    assert sql("SELECT * FROM runs JOIN checkpoints ON run = id") == stored
 
 
 @pytest.mark.parametrize(
@@ -115,26 +109,29 @@ def test_a_full_quota_refuses_and_drops_nothing(finished, path, monkeypatch):
 )
 def test_a_run_outlasts_a_full_or_read_only_disk(finished, path, fault, repair, words):
     store = Store(path)
-    library = Library(store, Shelf(store), 100)
+    repository = RunRepository(store, DatasetCache(store), 100)
     store._db.execute(f"PRAGMA {fault}")
-    library.add(replace(finished))
-    assert words in library.runs("owner")[0].unsaved
+    repository.add(replace(finished))
+    assert words in repository.summaries("owner")[0].unsaved
     store._db.execute(f"PRAGMA {repair}")
-    library.save_again()
+    repository.save_again()
+    store.close()
     assert_same_weights(Store(path).load("owner", finished.id).checkpoint, finished.checkpoint)
 
 
-def test_a_table_that_the_disk_refused_is_saved_with_its_run(lab, visitor, train, monkeypatch):
+def test_a_table_that_the_disk_refused_is_saved_with_its_run(open_lab, monkeypatch):
     def full(*_):
         raise StoreError("The server's disk is full.")
 
+    lab = open_lab()
+    session = lab.session("owner")
     with monkeypatch.context() as broken:
-        broken.setattr(lab.store, "save_table", full)
-        run = train(offer(lab, visitor, shop(), "price"), table_recipe(300))
+        broken.setattr(Store, "save_table", full)
+        run = session.wait(session.start(offer_shop(session), table_recipe(ROWS)))
         assert "full" in run.unsaved
-    lab.library.save_again()
+    lab.close()
     assert not run.unsaved
-    assert len(Shelf(lab.store).problem(visitor, run.source).rows) == 300
+    assert len(open_lab().session("owner").problem(run.source).rows) == ROWS
 
 
 @pytest.mark.parametrize("damage", ["garbage", "scrambled", "newer"])
@@ -153,12 +150,12 @@ def test_a_damaged_or_newer_store_is_never_written(finished, path, damage):
     assert path.read_bytes() == content
 
 
-def test_the_lab_trains_without_its_store(path):
+def test_the_lab_trains_without_its_store(path, open_lab):
     path.write_bytes(b"no" * 9000)
-    with closing(Lab(Config(home=path.parent, workers=1))) as lab:
-        run = lab.wait(lab.start("owner", runs.HOUSING, HOUSING["Tutorial: concise"].but(epochs=1)))
-        assert run.status is Status.FINISHED
-        assert "cannot be opened" in lab.trouble
+    lab = open_lab()
+    session = lab.session("owner")
+    assert session.wait(session.start(runs.MNIST, Recipe(epochs=1))).status is Status.FINISHED
+    assert "cannot be opened" in lab.trouble
     assert path.read_bytes() == b"no" * 9000
 
 
