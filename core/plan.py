@@ -22,11 +22,11 @@ MAX_CHECKPOINT_MB = 36  # several copies exist at once, as it travels to a worke
 MAX_PARAMETERS = MAX_CHECKPOINT_MB * 2**20 // 4
 MAX_BINS = 16_384  # of all features together
 
-# A stretch is the steps between two points of the loss curve, done in one compiled call.
-STRETCH_STEPS = 100
-FIRST_STRETCH_STEPS = 10  # so that a curve starts at once, even for the last of a crowd
-STRETCH_OPERATIONS = 40e9
-STRETCH_CELLS = 8_000_000
+# A chunk is the steps between two points of the loss curve, done in one compiled call.
+CHUNK_STEPS = 100
+FIRST_CHUNK_STEPS = 10  # so that a curve starts at once, even for the last of a crowd
+CHUNK_OPERATIONS = 40e9
+CHUNK_CELLS = 8_000_000
 SCORING_CELLS = 1_000_000  # in the widest layer, while a block of rows is scored
 SNAPSHOTS = 12  # in a round, and a few more at the start: each costs two steps of 256 rows
 UPDATE_OPERATIONS = 100  # updating one parameter takes about as long as this many multiplications
@@ -36,12 +36,13 @@ WARM_UP = 0.1  # the share of a round in which the learning rate rises
 def layer_sizes(recipe: Recipe, shape: Shape) -> list[int]:
     """The width of what goes into the first dense layer, then of each dense layer."""
     per_feature = (recipe.embedding or recipe.bins) if recipe.binned else 1
-    return [shape.features * per_feature, *recipe.hidden, shape.outputs]
+    return [shape.features * per_feature, *recipe.hidden, shape.task.outputs]
 
 
 def count_parameters(recipe: Recipe, shape: Shape) -> int:
     embeddings = shape.features * (recipe.bins + 1) * recipe.embedding if recipe.binned else 0
-    return embeddings + sum((a + 1) * b for a, b in pairwise(layer_sizes(recipe, shape)))
+    shortcut = (shape.features + 1) * shape.task.outputs * recipe.shortcut
+    return embeddings + shortcut + sum((a + 1) * b for a, b in pairwise(layer_sizes(recipe, shape)))
 
 
 @lru_cache(maxsize=4)
@@ -87,15 +88,15 @@ class Plan:
         return self.steps * self.step_operations + self.recipe.total_epochs * scoring
 
     @cached_property
-    def stretch(self) -> int:
-        by_work = int(STRETCH_OPERATIONS / self.step_operations)
-        by_memory = STRETCH_CELLS // (self.recipe.batch_size * self.shape.features)
-        return max(1, min(STRETCH_STEPS, self.epoch_steps, by_work, by_memory))
+    def chunk_steps(self) -> int:
+        by_work = int(CHUNK_OPERATIONS / self.step_operations)
+        by_memory = CHUNK_CELLS // (self.recipe.batch_size * self.shape.features)
+        return max(1, min(CHUNK_STEPS, self.epoch_steps, by_work, by_memory))
 
     @property
     def structure(self) -> tuple[Recipe, Shape, int]:
         """Plans that agree in this share their compiled code."""
-        return self.recipe.structure(), self.shape, self.stretch
+        return self.recipe.structure(), self.shape, self.chunk_steps
 
     @staticmethod
     def scoring_rows(recipe: Recipe, shape: Shape) -> int:
@@ -103,40 +104,48 @@ class Plan:
         widest = max(shape.features * recipe.bins * recipe.binned, *layer_sizes(recipe, shape))
         return max(1, SCORING_CELLS // widest)
 
-    def stretch_end(self, step: int) -> int:
-        """The step at which the stretch that holds `step` ends. None crosses an epoch's end."""
-        if step < FIRST_STRETCH_STEPS < self.stretch:
-            return FIRST_STRETCH_STEPS
+    def chunk_end(self, step: int) -> int:
+        """The step at which the chunk that holds `step` ends. None crosses an epoch's end."""
+        if step < FIRST_CHUNK_STEPS < self.chunk_steps:
+            return FIRST_CHUNK_STEPS
         within = step % self.epoch_steps
-        return step - within + min((within // self.stretch + 1) * self.stretch, self.epoch_steps)
+        return (
+            step
+            - within
+            + min((within // self.chunk_steps + 1) * self.chunk_steps, self.epoch_steps)
+        )
 
     def wants_snapshot(self, step: int) -> bool:
-        """Whether to look inside the network when a stretch ends at `step`."""
+        """Whether to look inside the network when a chunk ends at `step`."""
         epoch, within = divmod(step, self.epoch_steps)
-        per_epoch = math.ceil(self.epoch_steps / self.stretch)
-        done = epoch * per_epoch + within // self.stretch
+        per_epoch = math.ceil(self.epoch_steps / self.chunk_steps)
+        done = epoch * per_epoch + within // self.chunk_steps
         per_round = per_epoch * self.recipe.epochs
         every = max(2, per_round // SNAPSHOTS)
         return done % every == 0 or done % per_round == 0 or done in (1, 4, 16)
 
+    def row_order(self, epoch: int) -> np.ndarray:
+        """The training rows, in the order that an epoch takes them."""
+        rows = len(self.split.train)
+        return _shuffled(rows, self.recipe.seed, epoch) if self.recipe.shuffle else np.arange(rows)
+
     def batches(self, start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
-        """Row numbers for steps of one stretch, as [stretch, batch], and each step's row count.
+        """Row numbers for steps of one chunk, as [steps, batch], and each step's row count.
 
         Compiled code wants one shape, so what is left over is padded with row 0.
         """
         epoch, within = divmod(start, self.epoch_steps)
-        rows, size = len(self.split.train), self.recipe.batch_size
-        order = _shuffled(rows, self.recipe.seed, epoch) if self.recipe.shuffle else np.arange(rows)
-        chosen = order[within * size :][: (stop - start) * size]
-        padded = np.zeros(self.stretch * size, np.intp)
+        size = self.recipe.batch_size
+        chosen = self.row_order(epoch)[within * size :][: (stop - start) * size]
+        padded = np.zeros(self.chunk_steps * size, np.intp)
         padded[: len(chosen)] = chosen
-        counts = np.clip(len(chosen) - size * np.arange(self.stretch), 0, size)
-        return padded.reshape(self.stretch, size), counts.astype(np.float32)
+        counts = np.clip(len(chosen) - size * np.arange(self.chunk_steps), 0, size)
+        return padded.reshape(self.chunk_steps, size), counts.astype(np.float32)
 
-    def learning_rates(self, steps: np.ndarray) -> np.ndarray:
+    def learning_rates(self, steps: np.ndarray | int) -> np.ndarray:
         length = self.epoch_steps * self.recipe.epochs
         progress = steps % length / length
-        factor = np.ones(len(steps))
+        factor = np.ones_like(progress)
         if self.recipe.schedule != "constant":
             factor = (1 + np.cos(np.pi * progress)) / 2
         if self.recipe.schedule == "warm_cosine":

@@ -66,7 +66,8 @@ TOYS = {
 def table_recipe(rows: int) -> Recipe:
     """The default for a visitor's table, with a few thousand steps whatever its size.
 
-    It starts as linear regression and keeps a later epoch only if validation rows prefer it.
+    It starts as linear or logistic regression, and keeps a later epoch only if validation rows
+    prefer it.
     """
     batch_size = 32 if rows < 2_000 else 128 if rows < 50_000 else 512
     return Recipe(

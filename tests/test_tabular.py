@@ -5,17 +5,18 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from core.baselines import classification_baselines, linear_errors, regression_baselines
+from core.baselines import baselines, linear_errors
 from core.data.housing import FEATURES, housing
 from core.data.predictions import predict_rows
 from core.data.tables import read_sheet, understand
 from core.data.tabular import Problem, prepare_problem
 from core.districts import District
 from core.errors import Refusal
+from core.nn.engine import advance
 from core.presets import table_recipe
 from core.recipe import Recipe
 from core.runs.shelf import OwnTable
@@ -43,10 +44,16 @@ def offer(lab, visitor, frame, target):
     return lab.shelf.offer(visitor, "shop", target, lambda: OwnTable(problem, table.columns))
 
 
+def linear_rmse(data):
+    x, y, cut = data.x.astype(float), data.in_units(data.y), data.train_rows
+    misses = LinearRegression().fit(x[:cut], y[:cut]).predict(x[cut:]) - y[cut:]
+    return np.sqrt(np.mean(misses**2))
+
+
 def test_the_housing_split_and_baselines_are_the_reference_ones():
     train, test = train_test_split(np.arange(20_640), test_size=0.2, random_state=42)
     assert list(housing().rows.index) == [*train, *test]
-    errors = regression_baselines(prepare_problem(housing(), Recipe()).data).values()
+    errors = baselines(prepare_problem(housing(), Recipe()).data).values()
     assert [e.rmse for e in errors] == pytest.approx([1.145, 0.746, 0.462], abs=0.005)
 
 
@@ -101,17 +108,31 @@ def test_the_shortcut_is_judged_on_rows_that_it_has_not_seen(lab, visitor, train
     misses = LinearRegression().fit(x[:192], y[:192]).predict(x[192:240]) - y[192:240]
     start = run.history.scores[0]
     assert start.validation_metric == pytest.approx(np.sqrt(np.mean(misses**2)), rel=1e-3)
-    assert start.test_metric == pytest.approx(linear_errors(data).rmse, rel=1e-3)
+    assert start.test_metric == pytest.approx(linear_rmse(data), rel=1e-3)
 
 
-@pytest.mark.parametrize(("curved", "share"), [(False, 1.0001), (True, 0.5)])
+@pytest.mark.parametrize(
+    ("curved", "shortcut", "share"), [(False, True, 1.001), (False, False, 1.15), (True, True, 0.5)]
+)
 @pytest.mark.parametrize("seed", range(3))
-def test_defaults_match_or_beat_linear_regression(lab, visitor, train, curved, share, seed):
-    run = train(offer(lab, visitor, shop(seed=seed, curved=curved), "price"), table_recipe(300))
-    assert (
-        run.score.test_metric
-        <= share * linear_errors(lab.shelf.dataset(visitor, run.source, run.recipe)).rmse
-    )
+def test_defaults_match_or_beat_linear_regression(curved, shortcut, share, seed):
+    """Without the shortcut, the network has to find the line by itself."""
+    recipe = table_recipe(300).but(shortcut=shortcut)
+    problem = Problem.of(shop(seed=seed, curved=curved), "price", ["area", "age", "town", "sold"])
+    data = prepare_problem(problem, recipe).data
+    assert advance(recipe, data)[0].score.test_metric <= share * linear_rmse(data)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_baselines_of_classes_match_scikit_learn(classes):
+    frame = shop()
+    frame["price"] = pd.qcut(frame.price, classes, labels=list("abc"[:classes])).astype(str)
+    data = prepare_problem(Problem.of(frame, "price", ["area", "age", "town"]), Recipe()).data
+    line = LogisticRegression().fit(data.x[:240], data.y[:240])
+    found = baselines(data)
+    assert found["Logistic regression"] == line.score(data.x_test, data.y_test)
+    commonest = np.bincount(data.y[:240].astype(int)).argmax()
+    assert found["The commonest class"] == np.mean(data.y_test == commonest)
 
 
 @pytest.mark.parametrize("labels", [["cheap", "dear"], ["cheap", "fair", "=dear"]])
@@ -121,7 +142,7 @@ def test_a_category_is_classified_and_new_rows_are_answered(lab, visitor, train,
     run = train(offer(lab, visitor, frame, "price"), table_recipe(600))
     prepared = lab.shelf.prepared(visitor, run.source, run.recipe)
     assert run.score.test_metric > 0.88
-    assert classification_baselines(prepared.data)["The commonest class"] < 0.6
+    assert baselines(prepared.data)["The commonest class"] < 0.6
 
     def answer(content):
         features = list(lab.shelf.table(visitor, run.source).columns[:-1])

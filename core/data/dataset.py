@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.tasks import Task, task_for
+
 FILES = Path(__file__).parent / "files"
 
 
@@ -19,9 +21,8 @@ class Shape(NamedTuple):
     pixels: bool = False  # bytes from 0 to 255, not numbers ready for use
 
     @property
-    def outputs(self) -> int:
-        """One for a regression or two classes, else one for each class."""
-        return self.classes if self.classes > 2 else 1
+    def task(self) -> Task:
+        return task_for(self.classes)
 
 
 class Split(NamedTuple):
@@ -51,8 +52,20 @@ class Dataset:
         return Shape(self.x.shape[1], len(self.classes), self.x.dtype == np.uint8)
 
     @property
+    def task(self) -> Task:
+        return self.shape.task
+
+    @property
     def nbytes(self) -> int:
         return self.x.nbytes + self.y.nbytes
+
+    @property
+    def x_train(self) -> np.ndarray:
+        return self.x[: self.train_rows]
+
+    @property
+    def y_train(self) -> np.ndarray:
+        return self.y[: self.train_rows]
 
     @property
     def x_test(self) -> np.ndarray:
@@ -71,7 +84,4 @@ class Dataset:
     @cached_property
     def guess_error(self) -> float:
         """The training error of ignoring the inputs: of the commonest class, or of the mean."""
-        y = self.y[: self.train_rows]
-        if self.classes:
-            return float(1 - np.bincount(y.astype(int)).max() / len(y))
-        return float(self.in_units(y).std())
+        return self.task.guess_error(self.in_units(self.y_train))

@@ -1,11 +1,11 @@
-"""The network that ships with the app, and what any network's reading of a digit holds."""
+"""The network that ships with the app."""
 
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from core.data.dataset import FILES, Shape
+from core.reading import Reading as Reading
 from core.recipe import Recipe
 from core.runs.records import Network
 
@@ -20,19 +20,6 @@ RECIPE = Recipe(
     weight_decay=0.05,
     augmentation=("affine", "elastic", "width", "styles"),
 )
-SURE = 0.7  # below this probability, an answer is shown as a guess
-
-
-@dataclass(frozen=True, eq=False)
-class Reading:
-    digit: int
-    probabilities: np.ndarray  # [10]
-    units: list[np.ndarray]  # each hidden layer's outputs
-    evidence: np.ndarray  # [28, 28]: ink times its gradient; positive speaks for the digit
-
-    @property
-    def sure(self) -> bool:
-        return bool(self.probabilities[self.digit] >= SURE)
 
 
 @cache

@@ -14,8 +14,7 @@ from core.runs.lab import Lab
 from core.runs.records import Network
 
 MAX_SAMPLES = 100
-OWN_ROWS = 768  # copies of the person's samples, a quarter of them distorted
-MNIST_ROWS = 2304  # mixed in, so that the old skill is practised too
+ROWS = 3072  # to tune on: copies of the samples, their look-alikes, and MNIST for the rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,26 +37,24 @@ def tuning_recipe(recipe: Recipe) -> Recipe:
     )
 
 
-def mixed_with_mnist(x: np.ndarray, y: np.ndarray, digits: Dataset) -> Dataset:
-    """The rows to tune on, filled up from MNIST's training set, and a token test set."""
-    rows = np.r_[: OWN_ROWS + MNIST_ROWS - len(x), digits.train_rows : digits.train_rows + 10]
-    x, y = np.concatenate([x, digits.x[rows]]), np.concatenate([y, digits.y[rows]])
-    return Dataset(x, y, OWN_ROWS + MNIST_ROWS, digits.classes)
-
-
 @cache
-def _stand_in() -> Dataset:
-    return mixed_with_mnist(mnist().x[:0], mnist().y[:0], mnist())
+def _rehearsal() -> Dataset:
+    """Rows of MNIST, so that the old skill is practised too, and a token test set."""
+    digits = mnist()
+    rows = np.r_[:ROWS, digits.train_rows : digits.train_rows + 10]
+    return Dataset(digits.x[rows], digits.y[rows], ROWS, digits.classes)
 
 
 def get_ready(lab: Lab, network: Network) -> None:
     """Compile the tuning in idle time, ahead of the first correction."""
-    lab.scheduler.prepare(tuning_recipe(network.recipe), _stand_in())
+    lab.scheduler.prepare(tuning_recipe(network.recipe), _rehearsal())
 
 
 def fine_tune(lab: Lab, network: Network, pictures: list[np.ndarray], labels: list[int]) -> Tuned:
     x, y = np.reshape(pictures, (len(pictures), -1)), np.array(labels, np.float32)
-    plan = Plan.of(tuning_recipe(network.recipe), _stand_in())
+    plan = Plan.of(tuning_recipe(network.recipe), _rehearsal())
     with lab.scheduler.borrowed(plan.structure) as worker:
-        weights, samples, digits = worker.call("core.nn.tune:tune", network, mnist(), x, y)
+        weights, samples, digits = worker.call(
+            "core.nn.tune:tune", network, plan.recipe, mnist(), _rehearsal(), x, y
+        )
     return Tuned(replace(network, key=uuid.uuid4().hex, weights=weights), samples, digits)

@@ -3,23 +3,21 @@
 import csv
 import io
 import zipfile
+from functools import cache
+from modulefinder import ModuleFinder
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from core.catalog import INITS, OPTIMIZERS
 from core.data.dataset import Dataset
 from core.export.inputs import input_module as input_module
 from core.export.templates import TEMPLATES
-from core.plan import WARM_UP, Plan
-from core.runs.lab import Lab
+from core.recipe import Recipe
 from core.runs.records import History, Network, Score
-from core.runs.run import Run
 
-
-def _data(lab: Lab, run: Run) -> Dataset:
-    return lab.shelf.dataset(run.visitor, run.source, run.recipe)
+ROOT = Path(__file__).parents[2]
+LOOP = "core/nn/loop.py"
 
 
 def _npz(**arrays: Any) -> bytes:
@@ -28,14 +26,10 @@ def _npz(**arrays: Any) -> bytes:
     return file.getvalue()
 
 
-def keras_file(lab: Lab, run: Run, network: Network) -> bytes:
-    data = _data(lab, run)
-    return lab.work("core.nn.saving:keras_file", network, data.target_scale, data.target_offset)
-
-
-def weights_file(lab: Lab, network: Network) -> bytes:
-    names = [name.replace("/", "_") for name in lab.ask("probes:parameter_names", network)]
-    return _npz(**dict(zip(names, network.weights, strict=True)))
+def weights_file(network: Network, names: list[str]) -> bytes:
+    """`names` are those that `probes.parameter_names` gives."""
+    pairs = zip(names, network.weights, strict=True)
+    return _npz(**{name.replace("/", "_"): array for name, array in pairs})
 
 
 def history_csv(history: History) -> str:
@@ -44,31 +38,32 @@ def history_csv(history: History) -> str:
     return file.getvalue()
 
 
-def training_script(run: Run, data: Dataset) -> str:
-    recipe = run.recipe
-    return TEMPLATES.get_template("train.py.jinja").render(
-        r=recipe,
-        data=data,
-        shape=data.shape,
-        held_out=len(Plan.of(recipe, data).split.validation),
-        init=INITS[recipe.init],
-        optimizer=OPTIMIZERS[recipe.optimizer],
-        warm_up=WARM_UP,
-    )
+def training_script(recipe: Recipe, data: Dataset) -> dict[str, str]:
+    """The two files of the kit to read first, by name: the recipe, and the loop that it runs."""
+    script = TEMPLATES.get_template("train.py.jinja").render(recipe=vars(recipe), data=data)
+    return {"train.py": script, LOOP: (ROOT / LOOP).read_text(encoding="utf-8")}
 
 
-def training_kit(lab: Lab, run: Run) -> bytes:
-    """A zip of the script and the arrays that it reads, so that it runs anywhere, offline."""
-    data, file = _data(lab, run), io.BytesIO()
-    train = slice(data.train_rows)
+@cache
+def _training_sources() -> list[Path]:
+    """The app's own files that `train.py` imports, directly or not. None is run to find them."""
+    finder = ModuleFinder([str(ROOT)])
+    for name in ("core.nn.loop", "core.nn.saving"):
+        finder.import_hook(name)
+    return sorted(Path(file) for module in finder.modules.values() if (file := module.__file__))
+
+
+def training_kit(recipe: Recipe, data: Dataset) -> bytes:
+    """A zip of the script, the source that it runs and the arrays that it reads."""
+    file = io.BytesIO()
     arrays = _npz(
-        x_train=data.x[train], y_train=data.y[train], x_test=data.x_test, y_test=data.y_test
+        x_train=data.x_train, y_train=data.y_train, x_test=data.x_test, y_test=data.y_test
     )
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as kit:
-        kit.writestr("train.py", training_script(run, data))
+    with zipfile.ZipFile(
+        file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+    ) as kit:
+        kit.writestr("train.py", training_script(recipe, data)["train.py"])
         kit.writestr("data.npz", arrays)
-        if run.recipe.augmentation:
-            for name in ("augment.py", "dice.py"):
-                source = (Path(__file__).parents[1] / "nn" / name).read_text(encoding="utf-8")
-                kit.writestr(name, source.replace("from core.nn.dice", "from dice"))
+        for path in _training_sources():
+            kit.write(path, path.relative_to(ROOT))
     return file.getvalue()

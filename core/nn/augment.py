@@ -3,7 +3,7 @@
 import numpy as np
 import tensorflow as tf
 
-from core.nn.dice import uniform
+from core.nn.randomness import uniform
 
 SIDE = 28
 CENTRE = (SIDE - 1) / 2
@@ -17,8 +17,8 @@ BUMPS = np.exp(-((ROWS - _KNOTS[0]) ** 2 + (COLUMNS - _KNOTS[1]) ** 2) / (2 * 4.
 def augment(x: tf.Tensor, y: tf.Tensor, kinds: tuple[str, ...], key: tf.Tensor) -> tf.Tensor:
     """Distort digits `x` [rows, 784], with values in 0..1 and labels `y`. `key` is two integers."""
     sizes = [10, 1, 1, 7, len(BUMPS), len(BUMPS)]
-    dice = 2 * uniform((x.shape[0], sum(sizes)), key) - 1
-    styles, waist, width, affine, across, down = tf.split(dice, sizes, axis=1)
+    draws = 2 * uniform((x.shape[0], sum(sizes)), key) - 1
+    styles, waist, width, affine, across, down = tf.split(draws, sizes, axis=1)
     columns, rows = COLUMNS + tf.zeros_like(x), ROWS + tf.zeros_like(x)
     if "affine" in kinds:
         columns, rows = _affine(affine)
@@ -36,9 +36,9 @@ def augment(x: tf.Tensor, y: tf.Tensor, kinds: tuple[str, ...], key: tf.Tensor) 
     return _sample(x, columns, rows)
 
 
-def _affine(dice: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+def _affine(draws: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     """Where each pixel is read from, after turning, slanting, stretching and shifting."""
-    turn, slant, wide, tall, right, down, strength = tf.split(dice, 7, axis=1)
+    turn, slant, wide, tall, right, down, strength = tf.split(draws, 7, axis=1)
     strength = 0.7 + 0.3 * strength
     cos, sin = tf.cos(0.25 * strength * turn), tf.sin(0.25 * strength * turn)
     columns = (cos * COLUMNS + (0.3 * strength * slant - sin) * ROWS) * tf.exp(
@@ -78,10 +78,10 @@ def _centre(ink: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     return ink @ COLUMNS[:, None] / mass, ink @ ROWS[:, None] / mass
 
 
-def _add_styles(x: tf.Tensor, y: tf.Tensor, dice: tf.Tensor) -> tf.Tensor:
+def _add_styles(x: tf.Tensor, y: tf.Tensor, draws: tf.Tensor) -> tf.Tensor:
     """Add the strokes that much of the world writes and MNIST's writers mostly do not."""
     chance, other_chance, pen, angle, length, bend, left, right, tilt, level = tf.split(
-        (dice + 1) / 2, 10, axis=1
+        (draws + 1) / 2, 10, axis=1
     )
     top_column, top_row = _centre(x**2 * np.exp(-1.2 * ROWS))
     foot_column, foot_row = _centre(x**2 * np.exp(1.2 * ROWS))

@@ -10,10 +10,10 @@ import numpy as np
 import tensorflow as tf
 
 from core.data.dataset import Dataset, Shape
-from core.digits.reader import Reading, shipped_network
 from core.nn.augment import augment
-from core.nn.network import Trace, as_inputs, build_model, tracer
+from core.nn.model import Trace, as_inputs, build_model, tracer
 from core.plan import MAX_PARAMETERS, Plan
+from core.reading import Reading
 from core.recipe import Recipe
 from core.runs.records import Network
 
@@ -21,6 +21,7 @@ from core.runs.records import Network
 @dataclass
 class _Loaded:
     model: keras.Model
+    answers: keras.Model  # from scores to probabilities, or to the scaled target
     trace: Callable[[tf.Tensor], Trace]
     explain: Callable[[np.ndarray], list[tf.Tensor]]
     key: str = ""  # of the network whose weights the model holds
@@ -33,9 +34,11 @@ class _Loaded:
 )
 def _model_for(structure: Recipe, shape: Shape) -> _Loaded:
     model = build_model(structure, shape)
-    trace = tracer(model)
+    trace, scores = tracer(model), keras.Input((shape.task.outputs,))
+    answers = keras.Model(scores, shape.task.answers(scores, structure, 1.0, 0.0))
     # Asked at every move of the pen, so worth tracing on first use:
-    return _Loaded(model, trace, tf.function(partial(_explain, trace), autograph=False))
+    explain = tf.function(partial(_explain, trace, answers), autograph=False)
+    return _Loaded(model, answers, trace, explain)
 
 
 def _load(network: Network) -> _Loaded:
@@ -46,17 +49,12 @@ def _load(network: Network) -> _Loaded:
     return loaded
 
 
-def _answers(scores: tf.Tensor, shape: Shape) -> np.ndarray:
-    """Probabilities [rows, classes], or for a regression the scaled target [rows]."""
-    if shape.classes == 2:
-        return np.array(tf.sigmoid(tf.concat([-scores, scores], axis=1)))
-    return np.array(tf.nn.softmax(scores) if shape.classes else scores[:, 0])
-
-
 def predict(network: Network, x: np.ndarray) -> np.ndarray:
-    model, block = _load(network).model, Plan.scoring_rows(network.recipe, network.shape)
-    blocks = [model(as_inputs(tf.constant(x[at : at + block]))) for at in range(0, len(x), block)]
-    return _answers(tf.concat(blocks, axis=0), network.shape)
+    """Probabilities [rows, classes], or for a regression the scaled target [rows]."""
+    loaded, block = _load(network), Plan.scoring_rows(network.recipe, network.shape)
+    blocks = (as_inputs(tf.constant(x[at : at + block])) for at in range(0, len(x), block))
+    answers = np.concatenate([loaded.answers(loaded.model(rows)) for rows in blocks])
+    return answers[:, 0] if answers.shape[1] == 1 else answers
 
 
 def predict_test(network: Network, data: Dataset) -> np.ndarray:
@@ -69,10 +67,7 @@ def shuffled_errors(network: Network, data: Dataset, groups: list[list[int]]) ->
     x, y = data.x_test[:rows], data.y_test[:rows]
 
     def error(x: np.ndarray) -> float:
-        answers = predict(network, x)
-        if data.classes:
-            return float(np.mean(answers.argmax(axis=1) != y))
-        return float(np.sqrt(np.mean((answers - y) ** 2))) * data.target_scale
+        return data.task.error(y, predict(network, x)) * data.target_scale
 
     order, usual, rises = np.random.default_rng(0).permutation(rows), error(x), []
     for group in groups:
@@ -98,25 +93,26 @@ def parameter_names(network: Network) -> list[str]:
     return [weight.path for weight in _load(network).model.weights]
 
 
-def _explain(trace: Callable[[tf.Tensor], Trace], pixels: tf.Tensor) -> list[tf.Tensor]:
-    """The scores, what each pixel did for the best one's lead, and the hidden layers' outputs."""
+def _explain(
+    trace: Callable[[tf.Tensor], Trace], answers: keras.Model, pixels: tf.Tensor
+) -> list[tf.Tensor]:
+    """The probabilities, what each pixel did for the best digit's lead, and the hidden outputs."""
     x = as_inputs(pixels)
     with tf.GradientTape() as tape:
         tape.watch(x)
         _, after, scores = trace(x)
         ranked = tf.math.top_k(scores[0], k=10).values
         lead = ranked[0] - tf.reduce_logsumexp(ranked[1:])
-    return [scores, tape.gradient(lead, x) * x, *after]
+    return [answers(scores)[0], tape.gradient(lead, x) * x, *after]
 
 
 def read_digit(network: Network, pixels: np.ndarray) -> Reading:
-    scores, evidence, *after = _load(network).explain(pixels.reshape(1, -1))
-    probabilities = _answers(scores, network.shape)[0]
-    if network.recipe.loss == "squared_error":  # its scores were trained to be the probabilities
-        probabilities = scores.numpy()[0].clip(1e-6, None)
-        probabilities /= max(1.0, probabilities.sum())
-    units = [np.array(h)[0] for h in after]
-    return Reading(int(np.argmax(scores)), probabilities, units, np.reshape(evidence, pixels.shape))
+    found = _load(network).explain(pixels.reshape(1, -1))
+    probabilities, evidence, *after = map(np.array, found)
+    units = [h[0] for h in after]
+    return Reading(
+        int(probabilities.argmax()), probabilities, units, evidence.reshape(pixels.shape)
+    )
 
 
 def distorted(pixels: np.ndarray, y: np.ndarray, kinds: tuple[str, ...], seed: int) -> np.ndarray:
@@ -125,5 +121,6 @@ def distorted(pixels: np.ndarray, y: np.ndarray, kinds: tuple[str, ...], seed: i
     return np.round(255 * x.numpy().clip(0, 1)).astype(np.uint8)
 
 
-def warm_up() -> None:
-    read_digit(shipped_network(), np.zeros((28, 28), np.uint8))
+def warm_up(network: Network) -> None:
+    """Trace the reading of digits ahead of the first drawing."""
+    read_digit(network, np.zeros((28, 28), np.uint8))

@@ -4,9 +4,8 @@ import tempfile
 from pathlib import Path
 
 import keras
-from keras import layers
 
-from core.nn.network import build_model
+from core.nn.model import build_model
 from core.runs.records import Network
 
 
@@ -14,14 +13,7 @@ def keras_file(network: Network, target_scale: float, target_offset: float) -> b
     """The model ends in its answer: class probabilities, or the target in its own units."""
     trained = build_model(network.recipe.but(dropout=0.0), network.shape)
     trained.set_weights(network.weights)
-    scores = trained.output
-    if network.shape.classes == 2:
-        both = layers.Concatenate()([layers.Rescaling(-1.0)(scores), scores])
-        answer = layers.Activation("sigmoid")(both)
-    elif network.shape.classes:
-        answer = layers.Softmax()(scores)
-    else:
-        answer = layers.Rescaling(target_scale, target_offset)(scores)
+    answer = network.shape.task.answers(trained.output, network.recipe, target_scale, target_offset)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "model.keras"
         keras.Model(trained.input, answer).save(path)

@@ -1,15 +1,16 @@
-"""The worker's side of `core.digits.tuning`."""
+"""Fine-tuning a network on a few samples of handwriting, without letting it forget MNIST."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from core.data.dataset import Dataset
-from core.digits.tuning import OWN_ROWS, mixed_with_mnist, tuning_recipe
 from core.nn.engine import advance
 from core.nn.probes import distorted, predict
+from core.recipe import Recipe
 from core.runs.records import Checkpoint, Network
 
+OWN_ROWS = 768  # copies of the samples, a quarter of them distorted
 COPIES = 128  # of one sample at most, or a lone sample would outweigh MNIST
 CANDIDATES = 20_000  # MNIST's first training rows, searched for look-alikes
 CHECK = slice(54_000, 60_000)  # other training rows, on which forgetting is measured
@@ -17,17 +18,27 @@ MOST_FORGOTTEN = 0.002
 
 
 def tune(
-    network: Network, digits: Dataset, x: np.ndarray, y: np.ndarray
+    network: Network,
+    recipe: Recipe,
+    digits: Dataset,
+    rehearsal: Dataset,
+    x: np.ndarray,
+    y: np.ndarray,
 ) -> tuple[list[np.ndarray], tuple[float, float], tuple[float, float]]:
-    """New weights, then the accuracy before and after on the samples and on MNIST's test set."""
+    """New weights, then the accuracy before and after on the samples and on MNIST's test set.
+
+    The samples `x` and their look-alikes in `digits` displace training rows of `rehearsal`.
+    """
     copies = np.arange(min(OWN_ROWS, COPIES * len(x))) % len(x)
     varied, bent = x[copies], copies[: len(copies) // 4]
     varied[: len(bent)] = distorted(x[bent], y[bent], ("elastic",), seed=0)
     rivals = _look_alikes(digits, x, y)
-    data = mixed_with_mnist(
-        np.r_[varied, digits.x[rivals]], np.r_[y[copies], digits.y[rivals]], digits
-    )
-    checkpoint, _ = advance(tuning_recipe(network.recipe), data, Checkpoint(network.weights))
+    rows = rehearsal.train_rows
+    kept = np.r_[: rows - len(copies) - len(rivals), rows : len(rehearsal.y)]
+    mixed_x = np.r_[varied, digits.x[rivals], rehearsal.x[kept]]
+    mixed_y = np.r_[y[copies], digits.y[rivals], rehearsal.y[kept]]
+    data = Dataset(mixed_x, mixed_y, rows, rehearsal.classes)
+    checkpoint, _ = advance(recipe, data, Checkpoint(network.weights))
 
     # Go only as far toward the new weights as MNIST can bear.
     least = _accuracy(network, digits.x[CHECK], digits.y[CHECK]) - MOST_FORGOTTEN

@@ -8,9 +8,9 @@ from core.data.dataset import Dataset, Shape, split_rows
 from core.data.mnist import mnist
 from core.errors import Refusal
 from core.nn.compiled import compiled_for
-from core.nn.dice import uniform
 from core.nn.engine import advance
-from core.nn.network import build_model
+from core.nn.model import build_model
+from core.nn.randomness import uniform
 from core.plan import Plan, count_parameters
 from core.recipe import Recipe
 from tests.helpers import assert_same_weights
@@ -54,14 +54,20 @@ def test_every_row_is_used_once_an_epoch(rows, batch_size, shuffle, epoch):
     plan = Plan(recipe, Shape(5, 0), split_rows(rows + 1, rows, 0))
     step, used = epoch * plan.epoch_steps, []
     while step < (epoch + 1) * plan.epoch_steps:
-        batches, counts = plan.batches(step, plan.stretch_end(step))
+        batches, counts = plan.batches(step, plan.chunk_end(step))
         used += [row for batch, n in zip(batches, counts, strict=True) for row in batch[: int(n)]]
-        step = plan.stretch_end(step)
+        step = plan.chunk_end(step)
     assert sorted(used) == list(range(rows))
 
 
 @pytest.mark.parametrize(
-    "recipe", [Recipe(hidden=()), Recipe(scaling="bins"), Recipe(scaling="bins", embedding=0)]
+    "recipe",
+    [
+        Recipe(shortcut=True),
+        Recipe(hidden=()),
+        Recipe(scaling="bins"),
+        Recipe(scaling="bins", embedding=0),
+    ],
 )
 def test_the_cost_counts_the_parameters_that_keras_makes(recipe):
     assert count_parameters(recipe, Shape(7, 3)) == build_model(recipe, Shape(7, 3)).count_params()
@@ -83,11 +89,11 @@ def test_a_costly_recipe_is_refused_with_the_reason_and_the_limit(recipe, words)
         Plan.of(recipe, mnist()).check()
 
 
-def test_the_dice_are_uniform_and_independent():
-    throws = [
+def test_random_numbers_are_uniform_and_independent():
+    draws = [
         uniform((20_000,), tf.constant(key), stream).numpy()
         for key, stream in [([0, 0], 0), ([0, 1], 0), ([1, 0], 0), ([0, 0], 1)]
     ]
-    counts, _ = np.histogram(throws, bins=10, range=(0, 1))
+    counts, _ = np.histogram(draws, bins=10, range=(0, 1))
     assert np.abs(counts / 8000 - 1).max() < 0.05
-    assert np.abs(np.corrcoef([*throws, np.roll(throws[0], 1)]) - np.eye(5)).max() < 0.03
+    assert np.abs(np.corrcoef([*draws, np.roll(draws[0], 1)]) - np.eye(5)).max() < 0.03

@@ -6,7 +6,7 @@ from scipy.stats import norm
 
 from core.catalog import ACTIVATIONS
 from core.data.mnist import mnist
-from core.nn import lessons
+from core.nn import explorer
 
 
 def sigmoid(a):
@@ -28,7 +28,7 @@ CLOSED_FORMS = {
 @pytest.mark.parametrize("name", ACTIVATIONS)
 def test_values_and_derivatives_match_their_closed_forms(name):
     a = np.linspace(-8, 8, 200)
-    np.testing.assert_allclose(lessons.curve(name, 0.2, a), CLOSED_FORMS[name](a), atol=1e-5)
+    np.testing.assert_allclose(explorer.curve(name, 0.2, a), CLOSED_FORMS[name](a), atol=1e-5)
 
 
 def test_softmax_matches_the_published_value():
@@ -38,13 +38,13 @@ def test_softmax_matches_the_published_value():
     published += [0.14245182, 0.00956036, 0.17002270, 0.00597836, 0.02611103]
     for formula in ("stable", "naive"):
         np.testing.assert_allclose(
-            lessons.softmax(np.array(scores), 1)[formula], published, atol=1e-7
+            explorer.softmax(np.array(scores), 1)[formula], published, atol=1e-7
         )
 
 
 @given(st.lists(st.floats(-5, 5), min_size=10, max_size=10))
 def test_a_shift_overflows_only_the_naive_softmax(scores):
-    plain, shifted = (lessons.softmax(np.array(scores) + shift, 1) for shift in (0, 100))
+    plain, shifted = (explorer.softmax(np.array(scores) + shift, 1) for shift in (0, 100))
     assert shifted["stable"].sum() == pytest.approx(1, abs=1e-5)
     np.testing.assert_allclose(shifted["stable"], plain["stable"], atol=1e-4)
     assert np.isnan(shifted["naive"]).all()
@@ -54,7 +54,7 @@ def test_a_shift_overflows_only_the_naive_softmax(scores):
 def test_hand_derived_gradients_match_the_tape(activation, seed):
     rng = np.random.default_rng(seed)
     parameters = [rng.normal(size=shape) for shape in [(2, 2), 2, (1, 2), 1]]
-    step = lessons.backpropagate(rng.normal(size=2), rng.normal(), parameters, activation, 1e-3)
+    step = explorer.backpropagate(rng.normal(size=2), rng.normal(), parameters, activation, 1e-3)
     np.testing.assert_allclose(step["by_hand"], step["by_tape"], rtol=1e-4, atol=1e-5)
     assert step["new_loss"] <= step["loss"] + 1e-6
 
@@ -63,6 +63,6 @@ def test_hand_derived_gradients_match_the_tape(activation, seed):
     ("stddev", "low", "high"), [(0.01, 0, 1e-20), ((2 / 128) ** 0.5, 0.05, 20), (3.0, 1e30, 1e60)]
 )
 def test_thirty_layers_vanish_hold_or_explode(stddev, low, high):
-    sizes = lessons.through_depth(mnist().x[:64], mnist().y[:64], "relu", 30, 128, stddev)
+    sizes = explorer.through_depth(mnist().x[:64], mnist().y[:64], "relu", 30, 128, stddev)
     assert low < sizes["activation"][-1] / sizes["activation"][0] < high
     assert low < sizes["gradient"][0] / sizes["gradient"][-1] < high

@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 import tensorflow as tf
 
-from core.nn.compiled import size
-from core.nn.network import activation_layer, as_inputs, draw_weights
-from core.nn.step import loss_function
+from core.nn.model import activation_layer, as_inputs, draw_weights
+from core.nn.statistics import rms
 from core.recipe import Recipe
+from core.tasks import ManyClasses
 
 _activation = lru_cache(maxsize=16)(activation_layer)
 
@@ -62,10 +62,10 @@ def through_depth(
         for kernel in kernels:
             h = phi(h @ kernel)
             outputs.append(h)
-        loss = tf.reduce_sum(loss_function(Recipe(), classes=10)(tf.constant(y), h @ last))
+        loss = tf.reduce_sum(ManyClasses(10).losses(tf.constant(y), h @ last, Recipe()))
     return {
-        "activation": [float(size(h)) for h in outputs],
-        "gradient": [float(size(gradient)) for gradient in tape.gradient(loss, outputs)],
+        "activation": [float(rms(h)) for h in outputs],
+        "gradient": [float(rms(gradient)) for gradient in tape.gradient(loss, outputs)],
     }
 
 

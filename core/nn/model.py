@@ -8,10 +8,9 @@ import numpy as np
 import tensorflow as tf
 from keras import layers
 
-from core.baselines import least_squares
 from core.catalog import INITS
 from core.data.dataset import Dataset, Shape
-from core.nn.dice import Dropout
+from core.nn.randomness import Dropout
 from core.recipe import Recipe
 
 
@@ -44,9 +43,10 @@ def build_model(recipe: Recipe, shape: Shape) -> keras.Model:
         h = activation_layer(recipe.activation, recipe.slope)(h)
         if recipe.dropout:
             h = Dropout(recipe.dropout, stream=number)(h)
-    scores = dense(shape.outputs, "output")(h)
-    if recipe.shortcut and not shape.classes:
-        scores = layers.Add()([scores, dense(1, "shortcut", trainable=False)(inputs)])
+    scores = dense(shape.task.outputs, "output")(h)
+    if recipe.shortcut:
+        line = dense(shape.task.outputs, "shortcut", trainable=False)(inputs)
+        scores = layers.Add()([scores, line])
     return keras.Model(inputs, scores)
 
 
@@ -96,6 +96,12 @@ def tracer(model: keras.Model) -> Callable[[tf.Tensor], Trace]:
     return trace
 
 
+def row_specs(shape: Shape) -> list[tf.TensorSpec]:
+    """The types of `x` and `y`, for any number of rows."""
+    x = tf.TensorSpec((None, shape.features), tf.uint8 if shape.pixels else tf.float32)
+    return [x, tf.TensorSpec((None,))]
+
+
 def as_inputs(x: tf.Tensor) -> tf.Tensor:
     """Pixels stay bytes until the last moment, at a quarter of the memory."""
     return tf.cast(x, tf.float32) / 255 if x.dtype == tf.uint8 else x
@@ -119,8 +125,10 @@ def first_weights(model: keras.Model, recipe: Recipe, data: Dataset, rows: int) 
             tuple(weight.shape),
             seed=recipe.seed * 100 + number,
         )
-    if "shortcut/kernel" in values:
-        values["shortcut/kernel"], values["shortcut/bias"] = least_squares(data, rows)
+    if recipe.shortcut:
+        kernel, bias = data.task.linear_start(data.x[:rows], data.y[:rows], recipe)
+        values["shortcut/kernel"] = kernel * 255 if data.shape.pixels else kernel  # see `as_inputs`
+        values["shortcut/bias"] = bias
         values["output/kernel"] *= 0  # so that the network starts as the line and nothing else
         values["output/bias"] *= 0
     return list(values.values())
