@@ -63,18 +63,21 @@ TOYS = {
 }
 
 
-def table_recipe(rows: int) -> Recipe:
+def table_recipe(rows: int, classify: bool = False) -> Recipe:
     """The default for a visitor's table, with a few thousand steps whatever its size.
 
     It starts as linear or logistic regression, and keeps a later epoch only if validation rows
     prefer it.
     """
     batch_size = 32 if rows < 2_000 else 128 if rows < 50_000 else 512
+    l1 = 0.15 / rows  # few rows need help in ignoring useless columns
+    if classify:  # cross-entropy's gradients are smaller, and a larger penalty erases the network
+        l1 = min(l1, 0.0003)
     return Recipe(
         hidden=(128, 64),
         init="glorot",
         learning_rate=0.01 if rows < 2_000 else 0.005,
-        l1=float(f"{0.15 / rows:.1g}"),  # few rows need help in ignoring useless columns
+        l1=float(f"{l1:.1g}"),
         schedule="warm_cosine",
         batch_size=batch_size,
         epochs=max(8, min(100, math.ceil(5_000 * batch_size / rows))),

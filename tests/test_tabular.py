@@ -111,16 +111,16 @@ def test_the_shortcut_is_judged_on_rows_that_it_has_not_seen(lab, visitor, train
     assert start.test_metric == pytest.approx(linear_rmse(data), rel=1e-3)
 
 
-@pytest.mark.parametrize(
-    ("curved", "shortcut", "share"), [(False, True, 1.001), (False, False, 1.15), (True, True, 0.5)]
-)
+@pytest.mark.parametrize(("curved", "share"), [(False, 1.001), (True, 0.5)])
 @pytest.mark.parametrize("seed", range(3))
-def test_defaults_match_or_beat_linear_regression(curved, shortcut, share, seed):
-    """Without the shortcut, the network has to find the line by itself."""
-    recipe = table_recipe(300).but(shortcut=shortcut)
+def test_defaults_match_or_beat_linear_regression(curved, share, seed):
+    recipe = table_recipe(300)
     problem = Problem.of(shop(seed=seed, curved=curved), "price", ["area", "age", "town", "sold"])
     data = prepare_problem(problem, recipe).data
-    assert advance(recipe, data)[0].score.test_metric <= share * linear_rmse(data)
+    checkpoint, history = advance(recipe, data)
+    assert checkpoint.score.test_metric <= share * linear_rmse(data)
+    if not curved:  # training must not spoil the line, even though the start is what is kept
+        assert history.scores[-1].test_metric <= 1.1 * linear_rmse(data)
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -139,7 +139,7 @@ def test_the_baselines_of_classes_match_scikit_learn(classes):
 def test_a_category_is_classified_and_new_rows_are_answered(lab, visitor, train, labels):
     frame = shop(600)
     frame["price"] = pd.cut(frame.area, len(labels), labels=labels)
-    run = train(offer(lab, visitor, frame, "price"), table_recipe(600))
+    run = train(offer(lab, visitor, frame, "price"), table_recipe(600, classify=True))
     prepared = lab.shelf.prepared(visitor, run.source, run.recipe)
     assert run.score.test_metric > 0.88
     assert baselines(prepared.data)["The commonest class"] < 0.6

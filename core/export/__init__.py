@@ -50,7 +50,8 @@ def _training_sources() -> list[Path]:
     finder = ModuleFinder([str(ROOT)])
     for name in ("core.nn.loop", "core.nn.saving"):
         finder.import_hook(name)
-    return sorted(Path(file) for module in finder.modules.values() if (file := module.__file__))
+    files = (vars(module)["__file__"] for module in finder.modules.values())
+    return sorted(Path(file) for file in files if file)  # built-in modules have none
 
 
 def training_kit(recipe: Recipe, data: Dataset) -> bytes:

@@ -12,7 +12,7 @@ from core.presets import table_recipe
 from core.runs.records import Network
 
 TEST_ROWS = 4000  # many, so that luck in the test rows decides nothing
-SMALL = table_recipe(150)
+SMALL = table_recipe(150, classify=True)
 
 
 def weak_signal(rows, classes, seed=0):
@@ -37,11 +37,11 @@ def start_answers(recipe, data):
 
 @pytest.mark.parametrize(
     ("rows", "classes", "seed"),
-    [*((rows, n, seed) for rows in (150, 160) for n in (2, 4) for seed in range(2)), (3000, 4, 0)],
+    [*((150, n, seed) for n in (2, 4) for seed in range(3)), (100, 3, 0), (3000, 2, 0)],
 )
 def test_defaults_match_logistic_regression_on_weak_signals(rows, classes, seed):
     data = weak_signal(rows, classes, seed)
-    score = advance(table_recipe(rows), data)[0].score
+    score = advance(table_recipe(rows, classify=True), data)[0].score
     line = logistic(data)
     assert score.test_metric >= line.score(data.x_test, data.y_test) - 0.01
     assert score.test_loss <= log_loss(data.y_test, line.predict_proba(data.x_test)) + 0.01
