@@ -13,6 +13,7 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 # The Chromium on the PATH; else, for root on Debian, its package; else the one from Playwright.
 browser: .venv/.dev

@@ -2,34 +2,18 @@
 
 import streamlit as st
 
-from core.experiments import EXPERIMENTS
-from pages.components import frame
-from pages.components.navigation import trainer_link
-from pages.components.text import plain
+from core.runs.experiments import EXPERIMENTS
+from pages.components.shell import frame
+from pages.components.shell.navigation import trainer_link
+from pages.components.shell.pages import HOME, MNIST, PAGES
+from pages.components.shell.text import plain
 
-PLACES = {
-    frame.MNIST: ("MNIST trainer", "Start here. Train a digit reader to 98% in a few seconds."),
-    frame.DRAW: ("Draw a digit", "Have your handwriting read while the pen moves, and see why."),
-    frame.EXPLORER: ("Activation explorer", "From one curve to backpropagation and whole shapes."),
-    frame.HOUSING: (
-        "Housing regressor",
-        "Predict California's house prices, or a table of your own.",
-    ),
-    frame.COMPARE: ("Compare runs", "Lay your runs side by side, or sweep a setting."),
-}
-
-frame.open_page(
-    frame.HOME,
-    "MLP Playground",
-    "Learn how multilayer perceptrons work by playing with real ones. Train them on real data in "
-    "seconds, look inside, break them, and be told what went wrong.",
-)
-
+frame.open_page(HOME)
 with st.grid(5, min_column_width=190):
-    for page, (name, description) in PLACES.items():
+    for page in sorted(PAGES[1:], key=lambda page: page is not MNIST):
         with st.container(border=True, height="stretch", gap="xxsmall"):
-            frame.page_link(page, f"**{name}**")
-            st.markdown(description)
+            frame.page_link(page, f"**{page.title}**")
+            st.markdown(page.blurb)
 
 st.header("Experiments", anchor=False)
 st.markdown("Each opens a page with the settings made. Guess the answer first, then press Train.")
@@ -38,7 +22,7 @@ with st.grid(4, min_column_width=270):
         page, query = trainer_link(experiment.source, experiment.recipe)
         with st.container(border=True, height="stretch", gap="xxsmall"):
             st.page_link(
-                page,
+                page.file,
                 label=f"**{experiment.question}**",
                 icon=":material/science:",
                 query_params=query | {"experiment": name},

@@ -15,8 +15,8 @@ from benchmarks.client import Client, visitor
 from benchmarks.harness import Server, fresh_server
 from benchmarks.report import megabytes, parser, report, seconds, show
 from core.data.mnist import mnist
-from core.plan import MAX_OPERATIONS, Plan
-from core.presets import DIGITS
+from core.data.plan import MAX_OPERATIONS, Plan
+from core.recipe.presets import DIGITS
 
 VISITORS = 30
 ARRIVAL_SECONDS = 3

@@ -11,10 +11,11 @@ from benchmarks.report import parser, report, show, warm_lab
 from core.digits.pictures import from_picture
 from core.digits.reader import shipped_network
 from core.digits.strokes import PAD, from_strokes, parse_strokes
-from core.digits.tuning import fine_tune
 from core.errors import Refusal
+from core.records import Network
+from core.runs.calls import probes
 from core.runs.lab import Lab
-from core.runs.records import Network
+from core.runs.tuning import fine_tune
 
 CORRECTIONS = 20
 
@@ -52,7 +53,7 @@ def load(path: Path, prepared: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray
 
 
 def answers(lab: Lab, network: Network, x: np.ndarray) -> np.ndarray:
-    return lab.ask("probes:predict", network, x).argmax(axis=1)
+    return lab.call_quick(probes.predict, network, x).argmax(axis=1)
 
 
 def tune_for_each_writer(lab: Lab, x: np.ndarray, y: np.ndarray, writers: np.ndarray) -> None:

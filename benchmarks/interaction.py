@@ -10,7 +10,7 @@ from playwright.sync_api import Browser, Page
 
 from benchmarks.harness import Server, button, chromium, fresh_server, metric, slider
 from benchmarks.report import parser, report
-from core.runs.library import QUOTA_RUNS
+from core.runs.repository import QUOTA_RUNS
 from core.runs.run import new_id
 from core.runs.store import Store
 
@@ -192,11 +192,14 @@ def full_quota(browser: Browser, server: Server) -> float:
     button(page, "Train").click()
     page.get_by_text("Beside other methods").wait_for()
     visitor = page.evaluate("localStorage.mlpPlaygroundVisitor")
+    server.stop()  # a store has one user at a time
     with closing(Store(server.home / "runs.sqlite")) as store:
         run = store.load(visitor, store.runs(visitor)[0].id)
         assert run
         for number in range(2, QUOTA_RUNS + 1):
             store.save(replace(run, id=new_id(), number=number, name=f"Run {number}"))
+    server.start()
+    page.reload()
     times = []
     for _ in range(3):
         page.get_by_role("link", name="Home").click()

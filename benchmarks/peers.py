@@ -13,9 +13,9 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from core.catalog import INITS
 from core.data.dataset import Dataset
 from core.recipe import Recipe
+from core.recipe.catalog import INITS
 
 Train = Callable[[int], object]
 

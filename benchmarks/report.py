@@ -11,7 +11,7 @@ from typing import Any
 
 import psutil
 
-from core.config import Config
+from core.runs.config import Config
 from core.runs.lab import Lab
 
 VISITOR = "benchmark"
@@ -57,7 +57,5 @@ def megabytes(parent: psutil.Process) -> float:
 def warm_lab() -> Iterator[Lab]:
     """The lab that the pages use, with its workers started and an empty store."""
     with tempfile.TemporaryDirectory() as home, closing(Lab(Config(home=Path(home)))) as lab:
-        lab.ask("probes:warm_up")
-        while not all(lane.warm for lane in lab.scheduler.lanes):
-            time.sleep(0.1)
+        lab.wait_until_warm()
         yield lab

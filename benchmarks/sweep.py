@@ -10,14 +10,15 @@ from benchmarks.report import VISITOR, parser, report, seconds, show, warm_lab
 from core.data.mnist import mnist
 from core.runs.lab import Lab
 from core.runs.run import Status
-from core.runs.sweeps import SWEEPS, VALIDATION, start_sweep
+from core.runs.sweeps import SWEEPS, VALIDATION
 
 SWEEP = SWEEPS["Vanish, learn or explode"]
 
 
 def playground(lab: Lab) -> None:
-    cells = lab.library.runs(VISITOR, start_sweep(lab, VISITOR, SWEEP))
-    exploded = sum(lab.wait(run).status is Status.EXPLODED for run in cells)
+    session = lab.session(VISITOR)
+    cells = session.runs(session.start_sweep(SWEEP))
+    exploded = sum(session.wait(run).status is Status.EXPLODED for run in cells)
     show("cells that exploded, and so stopped early", exploded)
 
 

@@ -3,48 +3,51 @@
 import statistics
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import psutil
 
 from benchmarks.report import VISITOR, megabytes, parser, report, show, warm_lab
-from core.baselines import linear_errors, regression_baselines
+from core.data import sources
+from core.data.baselines import baselines, linear_errors
+from core.data.sources import Source
 from core.data.tables import read_sheet, understand
 from core.data.tabular import Problem
 from core.errors import Refusal
-from core.presets import HOUSING, table_recipe
 from core.recipe import Recipe
-from core.runs import run
-from core.runs.lab import Lab
-from core.runs.run import Source
-from core.runs.shelf import OwnTable
+from core.recipe.presets import HOUSING, table_recipe
+from core.runs.datasets import OwnTable
+from core.runs.session import Session
+from core.tasks import Errors
 
 SEEDS = (0, 1, 2)
 
 
-def trained_rmse(lab: Lab, name: str, source: Source, recipe: Recipe) -> float:
+def trained_rmse(session: Session, name: str, source: Source, recipe: Recipe) -> float:
     started = time.perf_counter()
-    done = lab.wait(lab.start(VISITOR, source, recipe))
+    done = session.wait(session.start(source, recipe))
     if done.score is None:
         raise Refusal(f"The run ended as {done.status}. {done.message}")
     show(name, f"{done.score.test_metric:.4g} in {time.perf_counter() - started:.1f} s")
     return done.score.test_metric
 
 
-def california(lab: Lab) -> dict[str, float]:
+def california(session: Session) -> dict[str, float]:
     figures = {
         f"{name.lower()}_rmse": statistics.fmean(
-            trained_rmse(lab, f"{name}, seed {seed}", run.HOUSING, HOUSING[name].but(seed=seed))
+            trained_rmse(
+                session, f"{name}, seed {seed}", sources.HOUSING, HOUSING[name].but(seed=seed)
+            )
             for seed in SEEDS
         )
         for name in ("Default", "Best")
     }
-    data = lab.shelf.dataset(VISITOR, run.HOUSING, Recipe())
-    boosted = (regression_baselines(data, seed)["Gradient boosting"].rmse for seed in SEEDS)
+    data = session.dataset(sources.HOUSING, Recipe())
+    boosted = (cast(Errors, baselines(data, seed)["Gradient boosting"]).rmse for seed in SEEDS)
     return figures | {"boosting_rmse": statistics.fmean(boosted)}
 
 
-def own_table(lab: Lab, path: Path, target: str) -> dict[str, Any]:
+def own_table(session: Session, path: Path, target: str) -> dict[str, Any]:
     started = time.perf_counter()
     table = understand(read_sheet(path.read_bytes(), path.name))
     show("seconds to read", time.perf_counter() - started)
@@ -61,18 +64,16 @@ def own_table(lab: Lab, path: Path, target: str) -> dict[str, Any]:
             raise Refusal(column.question)
     features = [name for name in columns if name != target]
     problem = Problem.of(table.frame, target, features)
-    source = lab.shelf.offer(
-        VISITOR, path.name, "", lambda: OwnTable(problem, tuple(columns.values()))
-    )
+    source = session.offer_table(path.name, "", lambda: OwnTable(problem, tuple(columns.values())))
     recipe = table_recipe(len(problem.rows))
-    rmse = trained_rmse(lab, "default recipe", source, recipe)
+    rmse = trained_rmse(session, "default recipe", source, recipe)
     show("megabytes, with the workers", megabytes(psutil.Process()))
     return {
         "rows": len(problem.rows),
         "target_mean": float(problem.rows[target].mean()),
         "numeric_columns": [name for name in features if columns[name].kind == "number"],
         "rmse": rmse,
-        "linear_rmse": linear_errors(lab.shelf.dataset(VISITOR, source, recipe)).rmse,
+        "linear_rmse": linear_errors(session.dataset(source, recipe)).rmse,
     }
 
 
@@ -83,8 +84,11 @@ def main() -> None:
     options = arguments.parse_args()
     try:
         with warm_lab() as lab:
+            session = lab.session(VISITOR)
             figures = (
-                own_table(lab, options.file, options.target) if options.file else california(lab)
+                own_table(session, options.file, options.target)
+                if options.file
+                else california(session)
             )
     except Refusal as refusal:
         raise SystemExit(str(refusal)) from None

@@ -6,34 +6,36 @@ from functools import partial
 
 from benchmarks import peers
 from benchmarks.report import VISITOR, parser, report, seconds, show, warm_lab
+from core.data import sources
+from core.data.sources import Source
 from core.diagnosis import diagnose
-from core.presets import DIGITS, HOUSING
 from core.recipe import Recipe
-from core.runs import run
+from core.recipe.presets import DIGITS, HOUSING
 from core.runs.lab import Lab
-from core.runs.run import Source, Status
+from core.runs.run import Status
 
 TUTORIAL = DIGITS["Tutorial"]
 # Name: data, recipe, and the epochs in one of the peers' turns.
 CASES = {
-    "mnist": (run.MNIST, TUTORIAL.but(epochs=5), 2),
-    "housing": (run.HOUSING, HOUSING["Tutorial: concise"], 15),
+    "mnist": (sources.MNIST, TUTORIAL.but(epochs=5), 2),
+    "housing": (sources.HOUSING, HOUSING["Tutorial: concise"], 15),
 }
 EXTREMES = {
-    "tiny": (run.MNIST, TUTORIAL.but(hidden=(16,), epochs=10), 2),
+    "tiny": (sources.MNIST, TUTORIAL.but(hidden=(16,), epochs=10), 2),
     "very_large": (
-        run.MNIST,
+        sources.MNIST,
         TUTORIAL.but(hidden=(1024,) * 4, init="he", batch_size=256, epochs=1),
         1,
     ),
-    "batch_8": (run.MNIST, TUTORIAL.but(batch_size=8, epochs=1), 1),
-    "batch_1024": (run.MNIST, TUTORIAL.but(batch_size=1024, epochs=5), 2),
+    "batch_8": (sources.MNIST, TUTORIAL.but(batch_size=8, epochs=1), 1),
+    "batch_1024": (sources.MNIST, TUTORIAL.but(batch_size=1024, epochs=5), 2),
 }
 
 
 def playground(lab: Lab, source: Source, recipe: Recipe, epochs: int) -> None:
     """All that follows a click on Train: slices, scores, statistics, saving and diagnosis."""
-    done = lab.wait(lab.start(VISITOR, source, recipe.but(epochs=epochs)))
+    session = lab.session(VISITOR)
+    done = session.wait(session.start(source, recipe.but(epochs=epochs)))
     diagnose(done)
     if done.status is not Status.FINISHED:
         raise RuntimeError(f"The run ended as {done.status}. {done.message}")
@@ -42,7 +44,7 @@ def playground(lab: Lab, source: Source, recipe: Recipe, epochs: int) -> None:
 def race(
     lab: Lab, source: Source, recipe: Recipe, epochs: int, turns: int
 ) -> dict[str, float | None]:
-    x, y = peers.arrays(lab.shelf.dataset(VISITOR, source, recipe))
+    x, y = peers.arrays(lab.session(VISITOR).dataset(source, recipe))
     entrants: dict[str, peers.Train | None] = {
         "playground": partial(playground, lab, source, recipe)
     }

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from core.catalog import ACTIVATIONS, OPTIMIZERS
 from core.recipe import Recipe
+from core.recipe.catalog import ACTIVATIONS, OPTIMIZERS
 from core.runs.run import Run, Status
 
 LOUD = 10.0  # the size of a signal that a well-started network never has

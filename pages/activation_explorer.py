@@ -1,15 +1,12 @@
 """What does the activation function do, and which should I pick?"""
 
-from dataclasses import dataclass
-
-from core.settings import Choice, Settings, setting
-from pages.components import frame
 from pages.components.explorer.backprop import backprop_view
 from pages.components.explorer.curves import curves_view
 from pages.components.explorer.depth import depth_view
 from pages.components.explorer.fit import fit_view
 from pages.components.explorer.softmax import softmax_view
-from pages.components.forms import Form
+from pages.components.shell import frame, pages
+from pages.components.shell.forms import switch
 
 VIEWS = {
     "curves": ("Curves", curves_view),
@@ -20,22 +17,8 @@ VIEWS = {
 }
 
 
-@dataclass(frozen=True)
-class Open(Settings):
-    view: str = setting(
-        "curves",
-        Choice(
-            "View", "From one curve to a network.", {name: view[0] for name, view in VIEWS.items()}
-        ),
-    )
-
-
-frame.open_page(
-    frame.EXPLORER,
-    "Activation explorer",
-    "What does the activation function do, and which should you pick?",
-)
-choice = Form("explorer", Open()).open()
-choice.widget("view", buttons=True, label_visibility="collapsed")
+frame.open_page(pages.EXPLORER)
+titles = {name: title for name, (title, _) in VIEWS.items()}
+_, view = VIEWS[switch("view", "View", "From one curve to a network.", titles)]
 with frame.refusals_shown():
-    VIEWS[choice.value.view][1]()
+    view()

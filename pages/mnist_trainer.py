@@ -4,31 +4,31 @@ import numpy as np
 import streamlit as st
 
 from core.data.mnist import SIDE, mnist
-from core.presets import DIGITS
-from core.runs.run import MNIST, Run
-from pages.components import frame
-from pages.components.browser import figure
+from core.data.sources import source_of, titles
+from core.runs.calls import probes
+from core.runs.run import Run
 from pages.components.charts.palette import picture
-from pages.components.classes import classes_view
-from pages.components.controls import recipe_form
-from pages.components.curves import curves_view
-from pages.components.downloads import downloads_view
-from pages.components.inspector import layers_view, weights_view
-from pages.components.trainer import trainer
+from pages.components.shell import frame, pages
+from pages.components.shell.browser import figure
+from pages.components.shell.forms import switch
+from pages.components.shell.frame import lab
+from pages.components.trainer.classes import classes_view
+from pages.components.trainer.controls import recipe_form
+from pages.components.trainer.curves import curves_view
+from pages.components.trainer.downloads import downloads_view
+from pages.components.trainer.inspector import layers_view, weights_view
+from pages.components.trainer.layout import trainer
 
-frame.open_page(
-    frame.MNIST,
-    "MNIST trainer",
-    "Teach a network to read 60,000 handwritten digits. Then move a slider and see what breaks.",
-)
-form = recipe_form("mnist", DIGITS["Default"])
+frame.open_page(pages.MNIST)
+source = source_of(switch("data", "Data", "The pictures to learn from.", titles("pictures")))
+form = recipe_form(source.kind)
 
 
 @st.cache_data(max_entries=32, show_spinner=False)
 def preview(kinds: tuple[str, ...]) -> list[tuple[str, str]]:
     digits = mnist()
     rows = np.repeat([np.flatnonzero(digits.y == digit)[3] for digit in range(10)], 10)
-    pixels = frame.lab().ask("probes:distorted", digits.x[rows], digits.y[rows], kinds, 0)
+    pixels = lab().call_quick(probes.distorted, digits.x[rows], digits.y[rows], kinds, 0)
     pixels[::10] = digits.x[rows[::10]]
     return [(picture(np.hstack(row)), "") for row in pixels.reshape(10, 10, SIDE, SIDE)]
 
@@ -53,4 +53,7 @@ views = {
     "Augmentation": augmentation_view,
     "Download": downloads_view,
 }
-trainer(MNIST, form, DIGITS, views, in_view=("augmentation",))
+in_view = ("augmentation",) if "augmentation" in form.names else ()
+if not in_view:
+    del views["Augmentation"]
+trainer(source, form, views, in_view=in_view)

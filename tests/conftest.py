@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 from hypothesis import settings
 
-from core.config import Config
+from core.runs.config import Config
 from core.runs.lab import Lab
 from core.runs.run import new_id
 

@@ -2,12 +2,13 @@ from dataclasses import replace
 
 import pytest
 
+from core.data import sources
+from core.data.sources import MNIST
 from core.diagnosis import diagnose
-from core.experiments import EXPERIMENTS
-from core.presets import DIGITS, HOUSING, table_recipe
 from core.recipe import Recipe
-from core.runs import run as runs
-from core.runs.run import MNIST, Status
+from core.recipe.presets import DIGITS, HOUSING, table_recipe
+from core.runs.experiments import EXPERIMENTS
+from core.runs.run import Status
 
 QUICK, TUTORIAL = DIGITS["Default"].but(epochs=1), DIGITS["Tutorial"].but(epochs=2)
 FAULTS = {
@@ -26,11 +27,11 @@ FAULTS = {
     "crawling": ("Learning too slowly", MNIST, TUTORIAL.but(epochs=6)),
     "leaping from a line": (
         "Learning rate too high",
-        runs.HOUSING,
+        sources.HOUSING,
         table_recipe(20_640).but(activation="tanh", learning_rate=3.0, epochs=5),
     ),
     "memorising": ("Overfitting", EXPERIMENTS["overfit"].source, EXPERIMENTS["overfit"].recipe),
-    "raw": ("Unscaled inputs", runs.HOUSING, HOUSING["Tutorial: by hand, raw"]),
+    "raw": ("Unscaled inputs", sources.HOUSING, HOUSING["Tutorial: by hand, raw"]),
 }
 
 
@@ -60,8 +61,8 @@ def test_a_failing_run_is_diagnosed_and_its_fix_helps(train, name):
         (MNIST, QUICK.varied(stddev=0.05, epochs=2, seed=3)),
         (MNIST, QUICK.but(hidden=())),
         (MNIST, QUICK.but(learning_rate=0.001, schedule="constant", epochs=4)),
-        (runs.HOUSING, HOUSING["Tutorial: concise"]),
-        (runs.HOUSING, HOUSING["Default"].but(seed=1)),
+        (sources.HOUSING, HOUSING["Tutorial: concise"]),
+        (sources.HOUSING, HOUSING["Default"].but(seed=1)),
     ],
 )
 def test_a_healthy_run_gets_no_warning_at_any_epoch(train, source, recipe):

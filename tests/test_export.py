@@ -24,8 +24,8 @@ from core.nn import loop
 from core.nn.engine import advance
 from core.nn.probes import parameter_names
 from core.nn.saving import keras_file
-from core.presets import DIGITS, HOUSING, TOYS
-from core.runs.records import Network
+from core.recipe.presets import DIGITS, HOUSING, TOYS
+from core.records import Network
 from tests.engine.test_linear_start import SMALL, weak_signal
 
 BINNED = HOUSING["Default"].but(epochs=2, dropout=0.05, early_stopping=True, shortcut=True)

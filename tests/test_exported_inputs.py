@@ -16,10 +16,12 @@ from hypothesis import strategies as st
 
 from core.data.housing import housing
 from core.data.inputs import prepare
+from core.data.sources import PICTURE_PREPARATION
 from core.data.tables import read_sheet, understand
 from core.data.tabular import Problem, prepare_problem
+from core.data.toys import Toy, toy_preparation
 from core.errors import Refusal
-from core.export.inputs import digits_module, table_module, toy_module
+from core.export.inputs import array_module, table_module
 from core.recipe import Recipe
 
 pytestmark = pytest.mark.filterwarnings(
@@ -262,10 +264,12 @@ def test_columns_that_were_not_uploaded_hold_plain_numbers(scaling):
 
 
 def test_digits_and_toys():
-    digits = load(digits_module(["0", "1"]))
+    digits = load(array_module(PICTURE_PREPARATION, ["0", "1"]))
     assert digits["prepare"](np.full((2, 28, 28), 255)).tolist() == [[1] * 784] * 2
     assert digits["CLASSES"] == ["0", "1"]
-    assert load(toy_module(["x2", "x1 * x2"], ()))["prepare"]([[2, 3]]).tolist() == [[3, 6]]
+    assert load(array_module(toy_preparation(Toy(features=("x2", "product"))), ()))["prepare"](
+        [[2, 3]]
+    ).tolist() == [[3, 2]]
 
 
 FAMILIES = [

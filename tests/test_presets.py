@@ -5,26 +5,27 @@ import numpy as np
 import pytest
 
 from benchmarks import peers
-from core.baselines import regression_errors
+from core.data import sources
+from core.data.baselines import regression_errors
+from core.data.sources import toy_source
 from core.data.toys import PATTERNS, Toy, grid
 from core.diagnosis import diagnose
-from core.experiments import EXPERIMENTS
-from core.presets import DIGITS, HOUSING, TOYS
-from core.runs import run as runs
+from core.recipe.presets import DIGITS, HOUSING, TOYS
+from core.runs.calls import probes
+from core.runs.experiments import EXPERIMENTS
 from core.runs.run import Status
-from core.runs.shelf import toy_of, toy_source
 
 TUTORIAL = DIGITS["Tutorial"]
 
 
 def test_tutorial_after_one_and_ten_epochs(train):
-    scores = train(runs.MNIST, TUTORIAL.but(epochs=10)).history.scores
+    scores = train(sources.MNIST, TUTORIAL.but(epochs=10)).history.scores
     assert 0.19 <= scores[0].test_metric <= 0.25
     assert 0.65 <= scores[9].test_metric <= 0.68
 
 
 def test_tutorial_with_stddev_one_overflows_in_the_first_epoch(train):
-    run = train(runs.MNIST, TUTORIAL.but(stddev=1.0))
+    run = train(sources.MNIST, TUTORIAL.but(stddev=1.0))
     assert run.status is Status.EXPLODED
     assert 0 < run.epoch < 1
     assert np.isfinite(run.history.points).all()
@@ -32,13 +33,13 @@ def test_tutorial_with_stddev_one_overflows_in_the_first_epoch(train):
 
 
 def test_tutorial_with_a_tiny_stddev_is_stuck(train):
-    run = train(runs.MNIST, TUTORIAL.but(stddev=0.001, epochs=3))
+    run = train(sources.MNIST, TUTORIAL.but(stddev=0.001, epochs=3))
     assert run.score.test_metric == pytest.approx(0.1135)
 
 
 @pytest.mark.parametrize(("name", "accuracy"), [("Default", 0.98), ("Augmented (99%)", 0.99)])
 def test_digit_presets(train, name, accuracy):
-    run = train(runs.MNIST, DIGITS[name])
+    run = train(sources.MNIST, DIGITS[name])
     assert run.score.test_metric >= accuracy
     assert diagnose(run) is None
 
@@ -53,19 +54,19 @@ def test_digit_presets(train, name, accuracy):
 def test_housing_tutorials_have_their_measured_squared_errors(train, name, low, high):
     """The references come from a few other seeds, so they must lie within the spread of ours."""
     recipes = [HOUSING[name].but(seed=seed) for seed in range(6)]
-    errors = [train(runs.HOUSING, recipe).score.test_metric ** 2 for recipe in recipes]
+    errors = [train(sources.HOUSING, recipe).score.test_metric ** 2 for recipe in recipes]
     assert min(errors) <= high
     assert max(errors) >= low
     assert 0.94 * low <= np.median(errors) <= 1.06 * high
 
 
-def test_the_concise_tutorial_agrees_with_keras_fit(lab, train):
+def test_the_concise_tutorial_agrees_with_keras_fit(session, train):
     """Both end at 0.33 to 0.36, somewhat better than the single reference figure of 0.38."""
     recipe = HOUSING["Tutorial: concise"]
     ours = np.mean(
-        [train(runs.HOUSING, recipe.but(seed=n)).score.test_metric ** 2 for n in range(4)]
+        [train(sources.HOUSING, recipe.but(seed=n)).score.test_metric ** 2 for n in range(4)]
     )
-    data = lab.shelf.dataset("", runs.HOUSING, recipe)
+    data = session.dataset(sources.HOUSING, recipe)
     x, y = peers.arrays(data)
     keras.utils.set_random_seed(0)
     model, optimizer = peers.keras_parts(recipe, x, y)
@@ -78,7 +79,7 @@ def test_the_concise_tutorial_agrees_with_keras_fit(lab, train):
 
 @pytest.mark.parametrize(("name", "rmse"), [("Default", 0.51), ("Best", 0.445)])
 def test_housing_presets(train, name, rmse):
-    run = train(runs.HOUSING, HOUSING[name])
+    run = train(sources.HOUSING, HOUSING[name])
     assert run.score.test_metric <= rmse
     assert diagnose(run) is None
 
@@ -116,8 +117,10 @@ def dead(run, **_):
 
 def linear(run, lab, again):
     points = grid(9)
-    *_, scores = lab.ask(
-        "probes:layer_outputs", lab.network(run), toy_of(run.source).inputs(points)
+    *_, scores = lab.call_quick(
+        probes.layer_outputs,
+        lab.session(run.visitor).network(run),
+        run.source.options.inputs(points),
     )
     plane = np.c_[points, np.ones(len(points))]
     np.testing.assert_allclose(plane @ np.linalg.lstsq(plane, scores)[0], scores, atol=1e-5)

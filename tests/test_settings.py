@@ -6,16 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.config import worker_count
+from core.data.sources import MNIST
 from core.data.toys import Toy
-from core.districts import District
 from core.errors import Refusal
-from core.experiments import EXPERIMENTS
-from core.presets import DIGITS, HOUSING
 from core.recipe import Recipe
-from core.runs.sweeps import read_values
+from core.recipe.presets import DIGITS, HOUSING
+from core.runs.config import worker_count
+from core.runs.experiments import EXPERIMENTS
+from core.runs.sweeps import Sweep, read_values
 from pages.components.compare.sweep_form import SWEEPABLE, Choices
-from pages.components.text import plain
+from pages.components.shell.text import plain
+from pages.components.tables.district import District
 
 ROOT = Path(__file__).parents[1]
 NASTY = ["nan", "inf", "-1", "0", "1e999", "9" * 5000, "1024-" * 50, "on", "none", "", "3", "0.5"]
@@ -26,12 +27,10 @@ NASTY = ["nan", "inf", "-1", "0", "1e999", "9" * 5000, "1024-" * 50, "on", "none
 def test_any_link_gives_valid_settings_or_names_the_value(default, data):
     texts = st.sampled_from(NASTY) | st.text(max_size=12)
     query = data.draw(st.dictionaries(st.sampled_from(list(default.specs())), texts))
-    settings, complaints = default.read(query)
-    for name, text in query.items():
-        if any(f"({name})" in complaint for complaint in complaints):
-            assert getattr(settings, name) == getattr(default, name)
-        else:
-            assert getattr(settings, name) == default.specs()[name].parse(text)
+    settings, complaints = default.follow(query)
+    named = [name for name in query if any(f"({name})" in words for words in complaints)]
+    obeyed = {name: default.specs()[name].parse(query[name]) for name in query.keys() - named}
+    assert settings == default.varied(**obeyed)
     assert all(len(complaint) < 300 for complaint in complaints)
 
 
@@ -82,3 +81,18 @@ def test_the_server_never_imports_tensorflow_and_core_never_imports_streamlit():
 @pytest.mark.parametrize("name", SWEEPABLE)
 def test_every_sweepable_setting_comes_with_valid_values(name):
     assert len(read_values(name, Choices().varied(across=name).across_values)) >= 2
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "words"),
+    [("scaling", ("none", "bins"), "no effect on MNIST"), ("slope", (0, 0.1), "needs Activation")],
+)
+def test_a_sweep_that_would_change_nothing_is_refused(name, values, words):
+    with pytest.raises(Refusal, match=words):
+        Sweep(MNIST, DIGITS["Default"], {name: values}).check()
+
+
+def test_only_settings_that_compiled_code_depends_on_are_in_the_structure():
+    assert Recipe(slope=0.2, bins=8, scaling="quantile", seed=3).structure() == Recipe()
+    for change in [{"activation": "leaky_relu", "slope": 0.2}, {"scaling": "bins", "bins": 8}]:
+        assert Recipe(**change).structure() == Recipe(**change)

@@ -9,17 +9,18 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from core.baselines import baselines, linear_errors
-from core.data.housing import FEATURES, housing
+from core.data.baselines import baselines, linear_errors
+from core.data.housing import FEATURES, housing, unfamiliar
 from core.data.predictions import predict_rows
 from core.data.tables import read_sheet, understand
 from core.data.tabular import Problem, prepare_problem
-from core.districts import District
 from core.errors import Refusal
 from core.nn.engine import advance
-from core.presets import table_recipe
 from core.recipe import Recipe
-from core.runs.shelf import OwnTable
+from core.recipe.presets import table_recipe
+from core.runs.calls import probes
+from core.runs.datasets import OwnTable
+from pages.components.tables.district import District
 
 
 def shop(rows=300, seed=0, curved=False):
@@ -38,10 +39,10 @@ def shop(rows=300, seed=0, curved=False):
     )
 
 
-def offer(lab, visitor, frame, target):
+def offer(session, frame, target):
     table = understand(read_sheet(frame.to_csv(index=False).encode(), "shop.csv"))
     problem = Problem.of(table.frame, target, [name for name in frame if name != target])
-    return lab.shelf.offer(visitor, "shop", target, lambda: OwnTable(problem, table.columns))
+    return session.offer_table("shop", target, lambda: OwnTable(problem, table.columns))
 
 
 def linear_rmse(data):
@@ -90,20 +91,20 @@ def test_changing_test_rows_changes_nothing_fitted(scaling):
     np.testing.assert_array_equal(one.data.y[:240], other.data.y[:240])
 
 
-def test_early_stopping_and_the_shortcut_ignore_test_rows(lab, visitor, train):
+def test_early_stopping_and_the_shortcut_ignore_test_rows(session, train):
     frame = shop(curved=True)
-    one = train(offer(lab, visitor, frame, "price"), table_recipe(300))
-    frame.loc[lab.shelf.problem(visitor, one.source).test.index, "price"] = 0
+    one = train(offer(session, frame, "price"), table_recipe(300))
+    frame.loc[session.problem(one.source).test.index, "price"] = 0
     other = train(
-        offer(lab, visitor, frame.rename(columns={"price": "cost"}), "cost"), table_recipe(300)
+        offer(session, frame.rename(columns={"price": "cost"}), "cost"), table_recipe(300)
     )
     assert other.score.epoch == one.score.epoch > 0
     np.testing.assert_array_equal(other.checkpoint.result[0], one.checkpoint.result[0])
 
 
-def test_the_shortcut_is_judged_on_rows_that_it_has_not_seen(lab, visitor, train):
-    run = train(offer(lab, visitor, shop(), "price"), table_recipe(300).but(epochs=1))
-    data = lab.shelf.dataset(visitor, run.source, run.recipe)
+def test_the_shortcut_is_judged_on_rows_that_it_has_not_seen(session, train):
+    run = train(offer(session, shop(), "price"), table_recipe(300).but(epochs=1))
+    data = session.dataset(run.source, run.recipe)
     x, y = data.x.astype(float), data.in_units(data.y)
     misses = LinearRegression().fit(x[:192], y[:192]).predict(x[192:240]) - y[192:240]
     start = run.history.scores[0]
@@ -136,17 +137,17 @@ def test_the_baselines_of_classes_match_scikit_learn(classes):
 
 
 @pytest.mark.parametrize("labels", [["cheap", "dear"], ["cheap", "fair", "=dear"]])
-def test_a_category_is_classified_and_new_rows_are_answered(lab, visitor, train, labels):
+def test_a_category_is_classified_and_new_rows_are_answered(lab, session, train, labels):
     frame = shop(600)
     frame["price"] = pd.cut(frame.area, len(labels), labels=labels)
-    run = train(offer(lab, visitor, frame, "price"), table_recipe(600, classify=True))
-    prepared = lab.shelf.prepared(visitor, run.source, run.recipe)
+    run = train(offer(session, frame, "price"), table_recipe(600, classify=True))
+    prepared = session.prepared(run.source, run.recipe)
     assert run.score.test_metric > 0.88
     assert baselines(prepared.data)["The commonest class"] < 0.6
 
     def answer(content):
-        features = list(lab.shelf.table(visitor, run.source).columns[:-1])
-        ask = lambda x: lab.ask("probes:predict", lab.network(run), x)  # noqa: E731
+        features = list(session.table(run.source).columns[:-1])
+        ask = lambda x: lab.call_quick(probes.predict, session.network(run), x)  # noqa: E731
         return predict_rows(read_sheet(content, "new.csv"), features, "price", prepared, ask)
 
     predicted = answer(b"sold;TOWN;age;area\n2021-01-05;Nowhere;?;25,5\n2021-02-01;Aa;5;195\n")
@@ -182,7 +183,7 @@ def test_any_table_gives_finite_inputs_or_a_refusal(pools, data):
 
 
 def test_what_if_knows_what_the_network_has_not_seen():
-    assert District().unfamiliar() == []
-    (reason,) = District(Latitude=33.0, Longitude=-124.0).unfamiliar()
+    assert unfamiliar(vars(District())) == []
+    (reason,) = unfamiliar(vars(District(Latitude=33.0, Longitude=-124.0)))
     assert "near" in reason
-    assert "House age" in District(HouseAge=75.0).unfamiliar()[0]
+    assert "House age" in unfamiliar(vars(District(HouseAge=75.0)))[0]

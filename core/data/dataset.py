@@ -1,5 +1,6 @@
 """The arrays that the engine trains on."""
 
+import math
 import uuid
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -23,6 +24,19 @@ class Shape(NamedTuple):
     @property
     def task(self) -> Task:
         return task_for(self.classes)
+
+    @property
+    def picture(self) -> tuple[int, int]:
+        """The rows and columns of pixels. Pictures are square."""
+        return math.isqrt(self.features), math.isqrt(self.features)
+
+
+class Par(NamedTuple):
+    """The test error that a sound recipe reaches: the share of wrong answers, or the RMSE."""
+
+    error: float | None = None  # unknown for a visitor's table
+    with_plane: float | None = None  # for a toy that lacks x₁ or x₂: the error with those two
+    tight: bool = False  # the default only just suffices, so a fix must give up nothing of it
 
 
 class Split(NamedTuple):

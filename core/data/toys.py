@@ -6,8 +6,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from core.data.dataset import Dataset
-from core.settings import Choice, Number, Settings, Several, setting
+from core.data.dataset import Dataset, Par
+from core.errors import Refusal
+from core.recipe.settings import Choice, Number, Settings, Several
 
 POINTS = 600
 EDGE = 3.0  # the plane runs from -EDGE to EDGE
@@ -84,31 +85,22 @@ FEATURES = {
 
 @dataclass(frozen=True)
 class Toy(Settings):
-    pattern: str = setting(
-        "spiral",
-        Choice(
-            "Pattern",
-            "Two classes to tell apart, or a surface whose height to predict.",
-            {name: pattern.label for name, pattern in PATTERNS.items()},
-        ),
-    )
-    noise: float = setting(
-        0.0, Number("Noise", "How far points stray from the pattern.", 0.0, 0.5, step=0.05)
-    )
-    train_share: float = setting(
-        0.7,
-        Number(
-            "Train share", "The share of points to learn from; the rest test.", 0.1, 0.9, step=0.1
-        ),
-    )
-    features: tuple[str, ...] = setting(
-        ("x1", "x2"),
-        Several(
-            "Input features",
-            "What the network is told about each point. A good feature can replace a layer.",
-            {name: feature.label for name, feature in FEATURES.items()},
-        ),
-    )
+    pattern: str = Choice(
+        "Pattern",
+        "Two classes to tell apart, or a surface whose height to predict.",
+        {name: pattern.label for name, pattern in PATTERNS.items()},
+    ).default("spiral")
+    noise: float = Number(
+        "Noise", "How far points stray from the pattern.", 0.0, 0.5, step=0.05
+    ).default(0.0)
+    train_share: float = Number(
+        "Train share", "The share of points to learn from; the rest test.", 0.1, 0.9, step=0.1
+    ).default(0.7)
+    features: tuple[str, ...] = Several(
+        "Input features",
+        "What the network is told about each point. A good feature can replace a layer.",
+        {name: feature.label for name, feature in FEATURES.items()},
+    ).default(("x1", "x2"))
 
     def points(self) -> Points:
         rng = np.random.default_rng(7)
@@ -122,11 +114,25 @@ class Toy(Settings):
 
 @lru_cache(maxsize=64)
 def toy_data(toy: Toy) -> Dataset:
+    if not toy.features:
+        raise Refusal("Pick at least one input feature.")
     places, y = toy.points()
     train_rows = round(POINTS * toy.train_share)
     return Dataset(
         toy.inputs(places), y.astype(np.float32), train_rows, PATTERNS[toy.pattern].classes
     )
+
+
+def toy_preparation(toy: Toy) -> str:
+    formulas = ", ".join(FEATURES[name].formula for name in toy.features)
+    return f'''def prepare(points):
+    """Points [rows, 2] of the plane."""
+    x1, x2 = np.transpose(points)
+    return np.stack([{formulas}], axis=1).astype("float32")'''
+
+
+def toy_par(toy: Toy) -> Par:
+    return Par()
 
 
 def grid(side: int) -> np.ndarray:

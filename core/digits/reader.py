@@ -5,9 +5,8 @@ from functools import cache
 import numpy as np
 
 from core.data.dataset import FILES, Shape
-from core.reading import Reading as Reading
 from core.recipe import Recipe
-from core.runs.records import Network
+from core.records import Network
 
 FILE = FILES / "reader.npz"
 RECIPE = Recipe(
@@ -20,6 +19,7 @@ RECIPE = Recipe(
     weight_decay=0.05,
     augmentation=("affine", "elastic", "width", "styles"),
 )
+SURE = 0.7  # below this probability, an answer is shown as a guess
 
 
 @cache

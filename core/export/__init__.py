@@ -11,10 +11,9 @@ from typing import Any
 import numpy as np
 
 from core.data.dataset import Dataset
-from core.export.inputs import input_module as input_module
-from core.export.templates import TEMPLATES
+from core.export.inputs import TEMPLATES
 from core.recipe import Recipe
-from core.runs.records import History, Network, Score
+from core.records import History, Network, Score
 
 ROOT = Path(__file__).parents[2]
 LOOP = "core/nn/loop.py"

@@ -3,37 +3,27 @@
 import inspect
 import pprint
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from core.data.toys import FEATURES
-from core.export.templates import TEMPLATES
-from core.runs.lab import Lab
-from core.runs.run import Run
-from core.runs.shelf import toy_of
+import jinja2
 
 if TYPE_CHECKING:  # these load pandas, which digits need not wait for
     from core.data.tables import Column
     from core.data.tabular import Input
 
-
-def input_module(lab: Lab, run: Run) -> str:
-    classes = lab.shelf.dataset(run.visitor, run.source, run.recipe).classes
-    if run.source.kind == "mnist":
-        return digits_module(classes)
-    if run.source.kind == "toy":
-        return toy_module([FEATURES[name].formula for name in toy_of(run.source).features], classes)
-    columns = lab.shelf.table(run.visitor, run.source).columns if run.source.kind == "table" else ()
-    inputs = lab.shelf.prepared(run.visitor, run.source, run.recipe).inputs
-    return table_module(columns, inputs, classes)
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent),
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+    undefined=jinja2.StrictUndefined,
+)
 
 
-def digits_module(classes: Sequence[str]) -> str:
-    return _render("digits", classes)
-
-
-def toy_module(formulas: Sequence[str], classes: Sequence[str]) -> str:
-    """`formulas` are NumPy expressions in x1 and x2, one for each input."""
-    return _render("toy", classes, formulas=formulas)
+def array_module(prepare: str, classes: Sequence[str]) -> str:
+    """`prepare` is the source of that function, which may use NumPy."""
+    return _render(prepare, classes)
 
 
 def table_module(columns: Sequence["Column"], inputs: list["Input"], classes: Sequence[str]) -> str:
@@ -43,7 +33,7 @@ def table_module(columns: Sequence["Column"], inputs: list["Input"], classes: Se
 
     described = portable.describe(columns, inputs)
     return _render(
-        "table",
+        "",
         classes,
         columns=described,
         kinds={column["kind"] for column in described.values()},
@@ -54,9 +44,9 @@ def table_module(columns: Sequence["Column"], inputs: list["Input"], classes: Se
     )
 
 
-def _render(data: str, classes: Sequence[str], **values: Any) -> str:
+def _render(prepare: str, classes: Sequence[str], **values: Any) -> str:
     template = TEMPLATES.get_template("prepare_inputs.py.jinja")
-    return template.render(values, data=data, classes=list(classes), constant=_constant)
+    return template.render(values, prepare=prepare, classes=list(classes), constant=_constant)
 
 
 def _constant(name: str, value: object) -> str:

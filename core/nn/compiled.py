@@ -5,11 +5,11 @@ import numpy as np
 import tensorflow as tf
 
 from core.data.dataset import Shape
+from core.data.plan import MAX_PARAMETERS
 from core.nn.model import build_model, row_specs
 from core.nn.scoring import Scorer
 from core.nn.statistics import layer_statistics
 from core.nn.step import build_optimizer, train_step, training_inputs
-from core.plan import MAX_PARAMETERS
 from core.recipe import Recipe
 
 

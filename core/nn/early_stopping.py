@@ -9,7 +9,7 @@ from core.data.dataset import Dataset
 from core.nn.model import first_weights
 from core.nn.scoring import Scorer
 from core.recipe import Recipe
-from core.runs.records import Score
+from core.records import Score
 
 
 class EarlyStopping:

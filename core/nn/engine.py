@@ -6,13 +6,13 @@ import time
 import numpy as np
 
 from core.data.dataset import Dataset
+from core.data.plan import Plan
 from core.nn.compiled import compiled_for
 from core.nn.early_stopping import EarlyStopping
 from core.nn.model import first_weights
 from core.nn.statistics import weight_samples
-from core.plan import Plan
 from core.recipe import Recipe
-from core.runs.records import Checkpoint, History, Point, Score, Snapshot
+from core.records import Checkpoint, History, Point, Score, Snapshot
 
 SAMPLE_ROWS = 256  # the rows behind a snapshot
 

@@ -6,13 +6,13 @@ import uuid
 import tensorflow as tf
 
 from core.data.dataset import Dataset
+from core.data.plan import Plan
 from core.nn.early_stopping import EarlyStopping
 from core.nn.model import build_model, first_weights
 from core.nn.scoring import Scorer
 from core.nn.step import build_optimizer, training_inputs
-from core.plan import Plan
 from core.recipe import Recipe
-from core.runs.records import Network, Score
+from core.records import Network, Score
 
 
 def train(recipe: Recipe, data: Dataset) -> tuple[Network, Score | None]:

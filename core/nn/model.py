@@ -8,10 +8,10 @@ import numpy as np
 import tensorflow as tf
 from keras import layers
 
-from core.catalog import INITS
 from core.data.dataset import Dataset, Shape
 from core.nn.randomness import Dropout
 from core.recipe import Recipe
+from core.recipe.catalog import INITS
 
 
 def activation_layer(name: str, slope: float, **options: str) -> keras.Layer:

@@ -10,12 +10,11 @@ import numpy as np
 import tensorflow as tf
 
 from core.data.dataset import Dataset, Shape
+from core.data.plan import MAX_PARAMETERS, Plan
 from core.nn.augment import augment
 from core.nn.model import Trace, as_inputs, build_model, tracer
-from core.plan import MAX_PARAMETERS, Plan
-from core.reading import Reading
 from core.recipe import Recipe
-from core.runs.records import Network
+from core.records import Network, Reading
 
 
 @dataclass

@@ -6,7 +6,7 @@ from pathlib import Path
 import keras
 
 from core.nn.model import build_model
-from core.runs.records import Network
+from core.records import Network
 
 
 def keras_file(network: Network, target_scale: float, target_offset: float) -> bytes:

@@ -5,10 +5,10 @@ import numpy as np
 import tensorflow as tf
 
 from core.data.dataset import Dataset, Shape
+from core.data.plan import Plan
 from core.nn.model import as_inputs, row_specs
-from core.plan import Plan
 from core.recipe import Recipe
-from core.runs.records import Score
+from core.records import Score
 
 
 class Scorer:

@@ -6,10 +6,10 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from core.catalog import ACTIVATIONS, DEAD_SLOPE, SATURATED_SLOPE
 from core.data.dataset import Shape
 from core.nn.model import as_inputs, dense_layers, row_specs, tracer
 from core.recipe import Recipe
+from core.recipe.catalog import ACTIVATIONS, DEAD_SLOPE, SATURATED_SLOPE
 
 
 def rms(values: tf.Tensor) -> tf.Tensor:

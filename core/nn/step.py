@@ -3,11 +3,11 @@
 import keras
 import tensorflow as tf
 
-from core.catalog import OPTIMIZERS
 from core.nn.augment import augment
 from core.nn.model import as_inputs
 from core.nn.randomness import Dropout
 from core.recipe import Recipe
+from core.recipe.catalog import OPTIMIZERS
 from core.tasks import Task
 
 

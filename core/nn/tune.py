@@ -8,7 +8,7 @@ from core.data.dataset import Dataset
 from core.nn.engine import advance
 from core.nn.probes import distorted, predict
 from core.recipe import Recipe
-from core.runs.records import Checkpoint, Network
+from core.records import Checkpoint, Network
 
 OWN_ROWS = 768  # copies of the samples, a quarter of them distorted
 COPIES = 128  # of one sample at most, or a lone sample would outweigh MNIST

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 from core.runs.remote import RemoteModule
 
-__all__ = ["baselines", "engine", "lessons", "probes", "saving", "tune"]
+__all__ = ["baselines", "engine", "explorer", "probes", "saving", "tune"]
 
 if TYPE_CHECKING:
-    from core import baselines
-    from core.nn import engine, lessons, probes, saving, tune
+    from core.data import baselines
+    from core.nn import engine, explorer, probes, saving, tune
 else:
-    baselines = RemoteModule("core.baselines")
+    baselines = RemoteModule("core.data.baselines")
     engine = RemoteModule("core.nn.engine")
-    lessons = RemoteModule("core.nn.lessons")
+    explorer = RemoteModule("core.nn.explorer")
     probes = RemoteModule("core.nn.probes")
     saving = RemoteModule("core.nn.saving")
     tune = RemoteModule("core.nn.tune")

@@ -12,11 +12,10 @@ from typing import TYPE_CHECKING, Any
 import cachetools
 
 from core.data.dataset import Dataset
+from core.data.sources import Source
 from core.errors import Refusal
 from core.recipe import Recipe
 from core.runs.formats import reading
-from core.runs.run import Source
-from core.runs.sources import kind_of, table_id, table_source
 from core.runs.store import Store
 
 if TYPE_CHECKING:  # imported on first use: pandas takes half a second, which digits need not wait
@@ -43,14 +42,12 @@ class DatasetCache:
         )
 
     def dataset(self, visitor: str, source: Source, recipe: Recipe) -> Dataset:
-        load = kind_of(source).load
-        if load and isinstance(data := load(source), Dataset):
+        if isinstance(data := source.load(), Dataset):
             return data
         return self.prepared(visitor, source, recipe).data
 
     def problem(self, visitor: str, source: Source) -> "Problem":
-        load = kind_of(source).load
-        rows = load(source) if load else self.table(visitor, source).problem
+        rows = source.load() or self.table(visitor, source).problem
         if isinstance(rows, Dataset):
             raise TypeError(f"{source.title} is not a table")
         return rows
@@ -58,7 +55,7 @@ class DatasetCache:
     def prepared(self, visitor: str, source: Source, recipe: Recipe) -> "Prepared":
         from core.data.tabular import prepare_problem
 
-        owner = visitor if table_id(source) else ""
+        owner = visitor if source.table_id else ""
         key = (owner, source, recipe.scaling, recipe.bins * recipe.binned, recipe.held_out)
         if (prepared := self._get(key)) is None:
             prepared = prepare_problem(self.problem(visitor, source), recipe)
@@ -72,7 +69,7 @@ class DatasetCache:
         if self._get((visitor, id)) is None:
             table = make()
             self._put((visitor, id), table, table.problem.nbytes)
-        return table_source(id, title)
+        return Source("table", id, title)
 
     def table(self, visitor: str, source: Source) -> OwnTable:
         import pandas as pd
@@ -92,7 +89,7 @@ class DatasetCache:
 
     def save_table(self, visitor: str, source: Source) -> None:
         """Write an offered table to the store, unless it is there or has left memory."""
-        table = self._get((visitor, source.detail)) if table_id(source) else None
+        table = self._get((visitor, source.detail)) if source.table_id else None
         if table is None or self._store.has_table(visitor, source.detail):
             return
         fields = {

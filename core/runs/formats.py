@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from core.data.sources import Source
 from core.errors import Refusal
 from core.recipe import Recipe
-from core.runs.records import Checkpoint, History, Point, Score, Snapshot
-from core.runs.run import Run, Source, Status
-from core.runs.sources import kind_of, read_exactly
+from core.records import Checkpoint, History, Point, Score, Snapshot
+from core.runs.run import Run, Status
 from core.runs.sweeps import Sweep
 
 ARRAY_GROUPS = ("weights", "slots", "origin", "best")
@@ -40,7 +40,7 @@ def reading(part: str) -> Iterator[None]:
 
 
 def _source(source: Source) -> Source:
-    kind_of(source).check(source)
+    source.options  # noqa: B018 (refuses a kind or options that make no sense)
     return source
 
 
@@ -65,7 +65,7 @@ def read_summary(text: bytes, **identity: Any) -> Run:
     fields = json.loads(text)
     return Run(
         source=_source(Source(**fields["source"])),
-        recipe=read_exactly(Recipe, fields["recipe"]),
+        recipe=Recipe.read_exactly(fields["recipe"]),
         status=Status(fields["status"]),
         score=_score(fields["score"]),
         **{name: kind(fields[name]) for name, kind in PLAIN_FIELDS.items()},
@@ -87,12 +87,12 @@ def write_sweep(sweep: Sweep) -> str:
 def read_sweep(text: bytes) -> Sweep:
     source, base, spelled, repeats = json.loads(text)
     axes = {
-        name: tuple(getattr(read_exactly(Recipe, {name: text}), name) for text in texts)
+        name: tuple(getattr(Recipe.read_exactly({name: text}), name) for text in texts)
         for name, texts in spelled.items()
     }
     if not (axes and all(axes.values()) and range(repeats)):
         raise ValueError("a sweep without runs")
-    return Sweep(_source(Source(*source)), read_exactly(Recipe, base), axes, repeats)
+    return Sweep(_source(Source(*source)), Recipe.read_exactly(base), axes, repeats)
 
 
 def write_history(history: History) -> bytes:

@@ -8,16 +8,17 @@ import time
 from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager, suppress
 
-from core import memory
-from core.config import Config
 from core.data.dataset import Dataset
+from core.data.sources import MNIST
+from core.digits.reader import shipped_network
 from core.errors import Refusal, logged
-from core.presets import DIGITS
 from core.recipe import Recipe
+from core.recipe.presets import DIGITS
+from core.runs import memory
 from core.runs.calls import probes
+from core.runs.config import Config
 from core.runs.datasets import DatasetCache
 from core.runs.repository import RunRepository
-from core.runs.run import MNIST
 from core.runs.scheduler import Scheduler
 from core.runs.session import Session
 from core.runs.state import Event
@@ -75,7 +76,7 @@ class Lab:
         self._scheduler.precompile(recipe, data)
 
     def wait_until_warm(self) -> None:
-        self.call_quick(probes.warm_up)
+        self.call_quick(probes.warm_up, shipped_network())
         self._scheduler.wait_for(self._scheduler.is_warm)
 
     def close(self) -> None:
@@ -92,7 +93,7 @@ class Lab:
 
     def _warm_up_probe(self) -> None:
         with logged("Warming up the probe worker"), suppress(Refusal):
-            self.call_quick(probes.warm_up)
+            self.call_quick(probes.warm_up, shipped_network())
 
     def _keep_house(self) -> None:
         seen: dict[str, float] = {}  # when each visitor with work in hand was last here

@@ -7,10 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from core.data.dataset import Dataset
+from core.data.plan import Plan
 from core.errors import Refusal
-from core.plan import Plan
 from core.runs.run import Run, Status
-from core.runs.sources import table_id
 from core.runs.state import UNDER_WAY
 
 MAX_RUNS_AT_ONCE = 3  # for one visitor
@@ -73,7 +72,7 @@ def check_capacity(job: Job, queue: Iterable[Job]) -> None:
     held = {
         j.run.sweep or j.run.id: j.plan.checkpoint_bytes * (1 + bool(j.run.fallback)) for j in jobs
     }
-    tables = {j.data.key: j.data.nbytes for j in jobs if table_id(j.run.source)}
+    tables = {j.data.key: j.data.nbytes for j in jobs if j.run.source.table_id}
     if len({j.run.visitor for j in jobs}) > MAX_VISITORS_TRAINING or (
         others and sum((held | tables).values()) > MAX_TRAINING_BYTES
     ):

@@ -14,7 +14,7 @@ from typing import Any
 import cachetools
 import psutil
 
-from core import memory
+from core.runs import memory
 
 CACHE_BYTES = 100 * 2**20
 

@@ -4,10 +4,10 @@ import secrets
 import time
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
 
+from core.data.sources import Source
 from core.recipe import Recipe
-from core.runs.records import Checkpoint, History, Score
+from core.records import Checkpoint, History, Score
 
 
 class Status(StrEnum):
@@ -20,18 +20,6 @@ class Status(StrEnum):
     EXPLODED = "exploded"
     FAILED = "failed"
     DELETED = "deleted"
-
-
-class Source(NamedTuple):
-    """Names a run's data."""
-
-    kind: str  # see `core.runs.sources`
-    detail: str = ""  # a toy's settings as a query string, or a stored table's id
-    title: str = ""
-
-
-MNIST = Source("mnist", title="MNIST")
-HOUSING = Source("housing", title="California housing")
 
 
 def new_id() -> str:
@@ -63,9 +51,13 @@ class Run:
     unsaved: str = ""  # why the store could not take it
 
     @property
-    def task(self) -> tuple[str, str, bool]:
-        """Runs with the same task can share a chart, even if their features differ."""
+    def problem(self) -> tuple[str, str, bool]:
+        """Runs with the same problem can share a chart, even if their features differ."""
         return self.source.kind, self.source.title, self.classify
+
+    @property
+    def exploded(self) -> bool:
+        return self.status is Status.EXPLODED
 
     @property
     def epoch(self) -> float:

@@ -10,14 +10,14 @@ from functools import partial
 from threading import Condition, Lock, Thread
 
 from core.data.dataset import Dataset
+from core.data.plan import Plan
 from core.errors import Refusal, logged
-from core.plan import Plan
 from core.recipe import Recipe
+from core.records import Checkpoint, History
 from core.runs import state
 from core.runs.calls import engine
 from core.runs.placement import WorkerState, choose_worker
 from core.runs.queue import Job, Progress, check_capacity
-from core.runs.records import Checkpoint, History
 from core.runs.run import Run, Status
 from core.runs.state import Event
 from core.runs.workers import ShuttingDown, Worker

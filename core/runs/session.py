@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from core.data.dataset import Dataset
+from core.data.plan import Plan
+from core.data.sources import Source
 from core.errors import Refusal
-from core.plan import Plan
 from core.recipe import Recipe
+from core.records import History, Network
 from core.runs import state
 from core.runs.datasets import DatasetCache, OwnTable
 from core.runs.queue import Job, Progress
-from core.runs.records import History, Network
 from core.runs.repository import RunRepository
-from core.runs.run import Run, Source, Status, new_id
+from core.runs.run import Run, Status, new_id
 from core.runs.scheduler import Scheduler
-from core.runs.sources import kind_of
 from core.runs.state import Event
 from core.runs.store import Store, StoreError, Unreadable, Usage
 from core.runs.sweeps import CELL_BYTES, MAX_SWEEPS, Cell, Sweep, check_cost
@@ -48,7 +48,7 @@ class Session:
 
     def start(self, source: Source, recipe: Recipe, pace: bool = True) -> Run:
         """Train a recipe. Asking again while it trains, as a double click does, gives that run."""
-        job = self._new_job(source, recipe, pace=kind_of(source).pace * pace)
+        job = self._new_job(source, recipe, pace=source.spec.pace * pace)
         with self._scheduler.admission:
             for run in self.active():
                 if (run.source, run.recipe, run.status) == (source, recipe, Status.TRAINING):
@@ -149,6 +149,7 @@ class Session:
 
     def start_sweep(self, sweep: Sweep) -> str:
         """Queue every cell, and return the sweep's id. Together they get one visitor's share."""
+        sweep.check()
         id = new_id()
         jobs = [self._new_job(sweep.source, recipe, sweep=id) for recipe in sweep.all_recipes()]
         check_cost([job.plan for job in jobs])
@@ -205,6 +206,9 @@ class Session:
         return self._datasets.offer_table(self.visitor, title, fingerprint, make)
 
     def _checked(self, source: Source, recipe: Recipe) -> tuple[Dataset, Plan]:
+        traits = {*source.spec.traits, "classes"}  # a regression merely ignores the loss
+        for name in recipe.spelled(unless_as_in=Recipe()).keys() - Recipe.offered(traits):
+            raise Refusal(f"{Recipe.specs()[name].label} does not apply to {source.title}.")
         data = self.dataset(source, recipe)
         plan = Plan.of(recipe, data)
         plan.check()
@@ -229,6 +233,4 @@ class Session:
         if extend and run.sweep:
             raise Refusal("A sweep keeps no weights to train further.")
         data, _ = self._checked(run.source, run.recipe.but(rounds=run.recipe.rounds + extend))
-        self._scheduler.carry_on(
-            Job(run, data, 0.0 if run.sweep else kind_of(run.source).pace), event
-        )
+        self._scheduler.carry_on(Job(run, data, 0.0 if run.sweep else run.source.spec.pace), event)

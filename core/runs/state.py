@@ -4,7 +4,7 @@ import copy
 import threading
 from enum import Enum, auto
 
-from core.runs.records import Checkpoint, History
+from core.records import Checkpoint, History
 from core.runs.run import Run, Status
 
 

@@ -12,10 +12,9 @@ from typing import Any, NamedTuple
 import filelock
 
 from core.errors import Refusal
+from core.records import History
 from core.runs import formats, schema, state
-from core.runs.records import History
 from core.runs.run import Run
-from core.runs.sources import table_id
 from core.runs.sweeps import Sweep
 
 log = logging.getLogger(__name__)
@@ -108,7 +107,7 @@ class Store:
         run = state.snapshot(run)
         history = formats.write_history(run.history)
         arrays = [it and formats.write_checkpoint(it) for it in (run.checkpoint, run.fallback)]
-        table = table_id(run.source)
+        table = run.source.table_id
         size = sum(len(blob) for blob in (history, *arrays) if blob)
         row = (run.id, run.visitor, run.sweep, table, run.pinned, size, formats.write_summary(run))
         self._write(

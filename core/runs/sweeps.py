@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from core.catalog import OPTIMIZERS
+from core.data import sources
+from core.data.plan import MAX_OPERATIONS, MAX_STEPS, Plan
+from core.data.sources import Source
 from core.errors import Refusal
-from core.plan import MAX_OPERATIONS, MAX_STEPS, Plan
-from core.presets import DIGITS, HOUSING
 from core.recipe import Recipe
-from core.runs import run as runs
-from core.runs.run import Run, Source, Status
+from core.recipe.catalog import OPTIMIZERS
+from core.recipe.presets import DIGITS, HOUSING
+from core.runs.run import Run, Status
 
 MAX_CELLS = 100  # repeats included
 MAX_VALUES = 10
@@ -45,6 +46,22 @@ class Sweep:
         recipe = self.base.but(validation=self.base.held_out or VALIDATION).varied(**changes)
         return [recipe.but(seed=(recipe.seed + n) % 10_000) for n in range(self.repeats)]
 
+    def varying(self) -> list[str]:
+        """The swept settings, then those that they bring along, as an optimiser does its rate."""
+        first, *others = (self.recipes(cell)[0] for cell in self.cells())
+        differing = (name for recipe in others for name in recipe.spelled(unless_as_in=first))
+        return list(dict.fromkeys([*self.axes, *differing]))
+
+    def check(self) -> None:
+        """Refuse to sweep a setting that would make no difference."""
+        specs, recipes = Recipe.specs(), self.all_recipes()
+        for name in self.axes:
+            if name not in Recipe.offered(self.source.spec.traits):
+                raise Refusal(f"{specs[name].label} has no effect on {self.source.title}.")
+            if (needs := specs[name].needs) and all(name in recipe.idle() for recipe in recipes):
+                other = specs[needs[0]]
+                raise Refusal(f"{specs[name].label} needs {other.label} {other.show(needs[1])}.")
+
     def all_recipes(self) -> list[Recipe]:
         recipes = [recipe for cell in self.cells() for recipe in self.recipes(cell)]
         if len(recipes) > MAX_CELLS:
@@ -62,15 +79,15 @@ class Sweep:
 _plain = DIGITS["Tutorial"].but(epochs=1, loss="cross_entropy", shuffle=True, batch_size=128)
 SWEEPS = {
     "Vanish, learn or explode": Sweep(
-        runs.MNIST,
+        sources.MNIST,
         _plain,
         {"learning_rate": (0.001, 0.01, 0.1, 1.0, 10.0), "stddev": (0.001, 0.01, 0.1, 0.3, 1.0)},
     ),
     "Race the optimisers": Sweep(
-        runs.MNIST, _plain.but(init="he", epochs=3), {"optimizer": tuple(OPTIMIZERS)}
+        sources.MNIST, _plain.but(init="he", epochs=3), {"optimizer": tuple(OPTIMIZERS)}
     ),
     "Scale the housing features": Sweep(
-        runs.HOUSING,
+        sources.HOUSING,
         HOUSING["Tutorial: concise"].but(epochs=20),
         {"scaling": ("none", "min_max", "standard", "quantile", "bins")},
     ),
@@ -81,10 +98,9 @@ def read_values(name: str, text: str) -> tuple[Any, ...]:
     """The distinct values in a list such as `0.01, 0.1, 1`."""
     spec, values = Recipe.specs()[name], []
     for word in text.replace(",", " ").lower().split():
-        recipe, complaints = Recipe().read({name: word})
-        if complaints:
-            raise Refusal(f"{spec.label} must be {spec.expected}, not “{word[:40]}”.")
-        values.append(getattr(recipe, name))
+        if not (parsed := Recipe().parsed({name: word})):
+            raise Refusal(spec.complaint(word))
+        values.append(parsed[name])
     if not 1 <= len(set(values)) <= MAX_VALUES:
         raise Refusal(f"Give from 1 to {MAX_VALUES} values for {spec.label.lower()}.")
     return tuple(dict.fromkeys(values))

@@ -12,9 +12,9 @@ from typing import ParamSpec, TypeVar
 
 import loky
 
-from core.config import Config
 from core.errors import Refusal
 from core.runs import remote
+from core.runs.config import Config
 
 log = logging.getLogger(__name__)
 P = ParamSpec("P")

@@ -2,16 +2,17 @@
 
 from urllib.parse import parse_qsl, urlsplit
 
+from core.data.sources import DATASETS
 from core.data.toys import Toy
-from core.districts import District
-from core.presets import DIGITS, HOUSING, TOYS, table_recipe
+from core.recipe.presets import DIGITS, HOUSING, TOYS, table_recipe
+from core.recipe.settings import Choice, Flag, Number, Several
 from core.runs.sweeps import SWEEPS
-from core.settings import Choice, Flag, Number, Several
 from pages.components.compare.sweep_form import Choices
 from pages.components.explorer.backprop import Backprop
 from pages.components.explorer.curves import Curves
 from pages.components.explorer.depth import Depth
-from pages.components.explorer.softmax import Softmax
+from pages.components.explorer.softmax import DEFAULT as SOFTMAX
+from pages.components.tables.district import District
 from tests.browser.actions import settled
 from tests.helpers import eventually
 
@@ -32,7 +33,7 @@ SHOWN = """() => {
 }"""
 VIEWS = {
     "curves": ("Curves", [Curves()]),
-    "softmax": ("Softmax", [Softmax()]),
+    "softmax": ("Softmax", [SOFTMAX]),
     "depth": ("Depth", [Depth()]),
     "backprop": ("Backpropagation", [Backprop()]),
     "fit": ("What it can fit", [Toy(), TOYS["Default"]]),
@@ -58,6 +59,7 @@ def promised(page):
     elif path == "compare_runs":
         labels["View"] = query.get("view", "runs").title()
         base = next(s.base for s in SWEEPS.values() if s.source.kind == query.get("data", "mnist"))
+        labels["Data"] = DATASETS[query.get("data", "mnist")].title
         defaults = [Choices(), base] if "view" in query else []
     elif path == "draw_digit":
         labels["Prepare as MNIST was"] = query.get("prepare") != "off"

@@ -91,7 +91,7 @@ def train(page, server, **_):
     go.click()
     sees(page, f"Run {number} ·")
     eventually(lambda: number in recipes())
-    assert Recipe().read(recipes()[number]) == (wanted, [])
+    assert Recipe.read_exactly(recipes()[number]) == wanted
     settled(page)
     with suppress(TimeoutError):  # it may have finished
         button(page, "Stop").click(timeout=300)

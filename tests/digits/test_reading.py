@@ -9,8 +9,9 @@ from core.data.mnist import mnist
 from core.digits.pictures import from_picture
 from core.digits.reader import shipped_network
 from core.digits.strokes import from_strokes, parse_strokes
-from core.digits.tuning import fine_tune
 from core.errors import Refusal
+from core.runs.calls import probes
+from core.runs.tuning import fine_tune
 from tests.digits.handwriting import DIGITS, arc, encoded, paint, photo, placed
 
 LABELS = [label for label, _ in DIGITS]
@@ -20,13 +21,15 @@ LABELS = [label for label, _ in DIGITS]
 def read(lab):
     def answers(drawings, network=None):
         x = np.array([drawing.pixels.ravel() for drawing in drawings])
-        return lab.ask("probes:predict", network or shipped_network(), x).argmax(axis=1).tolist()
+        return (
+            lab.call_quick(probes.predict, network or shipped_network(), x).argmax(axis=1).tolist()
+        )
 
     return answers
 
 
 def test_the_shipped_network_on_the_test_set(lab):
-    answers = lab.ask("probes:predict_test", shipped_network(), mnist())
+    answers = lab.call_quick(probes.predict_test, shipped_network(), mnist())
     assert np.mean(answers.argmax(axis=1) == mnist().y_test) >= 0.994
 
 
@@ -130,7 +133,7 @@ def test_the_evidence_lies_on_the_ink_and_predicts_what_fading_it_does(lab):
     pixels = mnist().x_test[8].reshape(28, 28)
 
     def lead(pixels):
-        reading = lab.ask("probes:read_digit", shipped_network(), pixels)
+        reading = lab.call_quick(probes.read_digit, shipped_network(), pixels)
         p = reading.probabilities[int(mnist().y_test[8])]
         return np.log(p / (1 - p)), reading.evidence
 

@@ -12,7 +12,7 @@ from core.data.dataset import Shape
 from core.nn import probes
 from core.nn.saving import keras_file
 from core.recipe import Recipe
-from core.runs.records import Network
+from core.records import Network
 
 
 def nearest_probabilities(scores):

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import norm
 
-from core.catalog import ACTIVATIONS
 from core.data.mnist import mnist
 from core.nn import explorer
+from core.recipe.catalog import ACTIVATIONS
 
 
 def sigmoid(a):

@@ -8,8 +8,8 @@ from sklearn.metrics import log_loss
 from core.data.dataset import Dataset
 from core.nn.engine import advance
 from core.nn.probes import predict
-from core.presets import table_recipe
-from core.runs.records import Network
+from core.recipe.presets import table_recipe
+from core.records import Network
 
 TEST_ROWS = 4000  # many, so that luck in the test rows decides nothing
 SMALL = table_recipe(150, classify=True)

@@ -6,8 +6,8 @@ import pytest
 from core.data.dataset import Dataset
 from core.data.mnist import mnist
 from core.nn.engine import advance
-from core.presets import DIGITS
 from core.recipe import Recipe
+from core.recipe.presets import DIGITS
 
 
 def gradients(weights, x, error_of):

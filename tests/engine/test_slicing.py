@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 
 from core.data.dataset import Dataset, Shape, split_rows
 from core.data.mnist import mnist
+from core.data.plan import Plan, count_parameters
 from core.errors import Refusal
 from core.nn.compiled import compiled_for
 from core.nn.engine import advance
 from core.nn.model import build_model
 from core.nn.randomness import uniform
-from core.plan import Plan, count_parameters
 from core.recipe import Recipe
 from tests.helpers import assert_same_weights
 

@@ -3,7 +3,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from core.config import Config
+from core.runs.config import Config
 from core.runs.lab import Lab
 from tests.runs.fakes import FakeWorker, start_without_tensorflow
 

@@ -9,9 +9,9 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from core.plan import Plan
+from core.data.plan import Plan
+from core.records import Checkpoint, History, Point, Snapshot
 from core.runs.calls import engine
-from core.runs.records import Checkpoint, History, Point, Snapshot
 from core.runs.remote import start_worker
 
 SLICE_STEPS = 100

@@ -3,11 +3,11 @@
 import math
 import time
 
-from core.config import Config
+from core.data.sources import MNIST
 from core.recipe import Recipe
 from core.runs import remote, scheduler
+from core.runs.config import Config
 from core.runs.lab import Lab
-from core.runs.run import MNIST
 from core.runs.sweeps import Sweep
 from tests.helpers import eventually
 from tests.runs.fakes import start_without_tensorflow

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import pytest
 
+from core.data.sources import MNIST
 from core.errors import Refusal
 from core.recipe import Recipe
-from core.runs.run import MNIST, Status
+from core.runs.run import Status
 from core.runs.sweeps import Sweep
 from tests.helpers import assert_same_weights, eventually
 from tests.runs.fakes import FakeWorker

@@ -10,9 +10,9 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 
-from core.baselines import regression_errors
-from core.config import Config
+from core.data.baselines import regression_errors
 from core.runs.calls import engine, probes
+from core.runs.config import Config
 from core.runs.lab import Lab
 from core.runs.run import Status
 from core.runs.store import Store, StoreError

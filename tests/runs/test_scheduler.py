@@ -7,13 +7,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.config import Config
+from core.data import sources
+from core.data.sources import MNIST
 from core.errors import Refusal
-from core.presets import DIGITS, HOUSING
-from core.runs import run as runs
+from core.recipe.presets import DIGITS, HOUSING
+from core.runs.config import Config
 from core.runs.lab import Lab
 from core.runs.queue import MAX_RUNS_AT_ONCE
-from core.runs.run import MNIST, Status, new_id
+from core.runs.run import Status, new_id
 from core.runs.sweeps import SWEEPS, Sweep, outcome, ranking
 from core.runs.workers import training_workers
 from tests.helpers import assert_same_weights, eventually
@@ -153,7 +154,7 @@ def test_the_default_sweep_vanishes_learns_and_explodes(session, train):
 
 def test_cells_are_ranked_on_validation_rows_and_repeats_show_the_noise(session):
     base = HOUSING["Tutorial: concise"].but(epochs=3)
-    sweep = Sweep(runs.HOUSING, base, {"learning_rate": (0.00001, 0.01)}, repeats=3)
+    sweep = Sweep(sources.HOUSING, base, {"learning_rate": (0.00001, 0.01)}, repeats=3)
     id = session.start_sweep(sweep)
     eventually(lambda: not session.active(id))
     results = session.sweep_results(id)

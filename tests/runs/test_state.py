@@ -11,11 +11,12 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from core.config import Config
+from core.data.sources import MNIST
 from core.errors import Refusal
 from core.recipe import Recipe
+from core.runs.config import Config
 from core.runs.lab import Lab
-from core.runs.run import MNIST, Status
+from core.runs.run import Status
 from core.runs.state import TRANSITIONS, Event
 from tests.runs.fakes import FakeWorker
 

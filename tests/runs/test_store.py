@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from core.data import sources
 from core.errors import Refusal
-from core.presets import HOUSING, table_recipe
 from core.recipe import Recipe
-from core.runs import run as runs
+from core.recipe.presets import HOUSING, table_recipe
+from core.records import History
 from core.runs.datasets import DatasetCache
-from core.runs.records import History
 from core.runs.repository import RunRepository
 from core.runs.run import Status
 from core.runs.store import DAY, Store, StoreError
@@ -25,7 +25,7 @@ from tests.runs.tables import ROWS, offer_shop
 def finished(lab):
     recipe = HOUSING["Tutorial: concise"].but(epochs=2, early_stopping=True)
     session = lab.session("owner")
-    return session.wait(session.start(runs.HOUSING, recipe))
+    return session.wait(session.start(sources.HOUSING, recipe))
 
 
 def test_a_run_comes_back_whole(finished, path):
@@ -41,7 +41,7 @@ def test_nobody_reaches_anothers_runs_or_tables(open_lab):
     lab = open_lab()
     owner, stranger = lab.session("owner"), lab.session("stranger")
     run = owner.wait(owner.start(offer_shop(owner), table_recipe(ROWS)))
-    sweep = owner.start_sweep(Sweep(runs.MNIST, Recipe(epochs=1), {"seed": (1,)}))
+    sweep = owner.start_sweep(Sweep(sources.MNIST, Recipe(epochs=1), {"seed": (1,)}))
     assert (stranger.runs(), stranger.runs(sweep), stranger.active(sweep)) == ([], [], [])
     assert (stranger.sweeps(), stranger.sweep_results(sweep)) == ({}, {})
     assert (stranger.run(run.id), stranger.network(run)) == (None, None)
@@ -90,12 +90,12 @@ def test_rename_pin_and_expiry(finished, path):
 def test_a_full_quota_refuses_and_drops_nothing(open_lab, sql, monkeypatch, limit, value, words):
     session = open_lab(disk_mb=100 if limit else 2).session("owner")
     small = Recipe(hidden=(2,), epochs=1)
-    kept = [session.wait(session.start(runs.MNIST, small)) for _ in range(2)]
+    kept = [session.wait(session.start(sources.MNIST, small)) for _ in range(2)]
     stored = sql("SELECT * FROM runs JOIN checkpoints ON run = id")
     if limit:
         monkeypatch.setattr(f"core.runs.repository.{limit}", value)
     with pytest.raises(Refusal, match=words):
-        session.start(runs.MNIST, Recipe())
+        session.start(sources.MNIST, Recipe())
     assert session.runs() == kept[::-1]
     assert sql("SELECT * FROM runs JOIN checkpoints ON run = id") == stored
 
@@ -154,7 +154,7 @@ def test_the_lab_trains_without_its_store(path, open_lab):
     path.write_bytes(b"no" * 9000)
     lab = open_lab()
     session = lab.session("owner")
-    assert session.wait(session.start(runs.MNIST, Recipe(epochs=1))).status is Status.FINISHED
+    assert session.wait(session.start(sources.MNIST, Recipe(epochs=1))).status is Status.FINISHED
     assert "cannot be opened" in lab.trouble
     assert path.read_bytes() == b"no" * 9000
 
@@ -162,8 +162,9 @@ def test_the_lab_trains_without_its_store(path, open_lab):
 WRITER = """
 import sys, pathlib, numpy as np
 from core.recipe import Recipe
-from core.runs.records import Checkpoint
-from core.runs.run import MNIST, Run
+from core.records import Checkpoint
+from core.data.sources import MNIST
+from core.runs.run import Run
 from core.runs.store import Store
 store = Store(pathlib.Path(sys.argv[1]))
 for number in range(500):

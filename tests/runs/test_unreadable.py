@@ -2,11 +2,10 @@
 
 import pytest
 
+from core.data.sources import MNIST, Source, toy_source
 from core.data.toys import Toy
 from core.errors import Refusal
 from core.recipe import Recipe
-from core.runs.run import MNIST, Source
-from core.runs.sources import toy_of, toy_source
 from core.runs.sweeps import Sweep
 from tests.helpers import eventually
 from tests.runs.tables import offer_shop
@@ -79,7 +78,7 @@ def test_an_unreadable_sweep_hides_no_other_and_can_be_deleted(open_lab, sql, de
 
 def test_a_toy_out_of_range_is_refused_and_not_reset():
     with pytest.raises(Refusal, match="Noise must be"):
-        toy_of(Source("toy", "noise=7"))
+        Source("toy", "noise=7").load()
 
 
 def test_a_damaged_table_is_refused_with_its_cause(open_lab, sql):

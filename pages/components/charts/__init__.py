@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from pages.components.browser import component
 from pages.components.charts.palette import NEUTRAL, POSITIVE
+from pages.components.shell.browser import component
 
 Spec = dict[str, Any]
 

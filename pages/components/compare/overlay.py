@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from core.runs.run import Run, Status
-from pages.components import text
+from core.runs.run import Run
 from pages.components.charts.lines import Line, line_chart
-from pages.components.frame import lab
+from pages.components.shell import text
+from pages.components.shell.frame import session
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Entry:
 
 def overlay(key: str, entries: list[Entry], part: str, by_time: bool = False) -> None:
     """The metric on the `part` rows, test or validation, and a chart for each kind of loss."""
-    scores = {entry.name: lab().library.history(entry.run).scores for entry in entries}
+    scores = {entry.name: session().history(entry.run).scores for entry in entries}
     if not any(scores.values()):
         st.info("No epoch has been finished here, so there is no curve to compare.")
         return
@@ -28,7 +28,7 @@ def overlay(key: str, entries: list[Entry], part: str, by_time: bool = False) ->
     def lines(alike: list[Entry], measure: str, factor: float = 1) -> list[Line]:
         return [
             Line(
-                entry.name + " (exploded)" * (entry.run.status is Status.EXPLODED),
+                entry.name + " (exploded)" * (entry.run.exploded),
                 [
                     (s.seconds if by_time else s.epoch, factor * getattr(s, f"{part}_{measure}"))
                     for s in scores[entry.name]

@@ -1,69 +1,48 @@
 """The visitor's runs: a table, their curves, what differs, and what can be done with each."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import streamlit as st
 
 from core.errors import Refusal
 from core.recipe import Recipe
-from core.runs import library, store
-from core.runs.run import Run, Status
-from core.settings import Choice, Settings, setting
-from pages.components import controls, frame, navigation, text, uploads
-from pages.components.address import address
+from core.runs import repository, store
+from core.runs.run import Run
 from pages.components.charts.palette import SERIES, run_colour
 from pages.components.compare.overlay import Entry, overlay
-from pages.components.forms import Form
-from pages.components.frame import lab, refusals_shown
-from pages.components.text import plain
-from pages.components.visitor import visitor
+from pages.components.shell import frame, navigation, pages, text, uploads
+from pages.components.shell.address import address
+from pages.components.shell.forms import Form, choice_form
+from pages.components.shell.frame import refusals_shown, session
+from pages.components.shell.live import live
+from pages.components.shell.text import plain
+from pages.components.trainer import controls
 
 MOST_COMPARED = 8
-
-
-@dataclass(frozen=True)
-class Comparison(Settings):
-    by: str = setting(
-        "epoch",
-        Choice(
-            "Curves by", "By time, a cheap recipe gets its due.", {"epoch": "Epoch", "time": "Time"}
-        ),
-    )
+AXES = {"epoch": "Epoch", "time": "Time"}
 
 
 def runs_view() -> None:
-    form = Form("comparison", Comparison()).open()
+    form = choice_form("by", "Curves by", "By time, a cheap recipe gets its due.", AXES)
     if address().given is not None:
         st.session_state.pop("ticked", None)
     frame.forms_opened()
 
-    def training() -> bool:
-        return any(not job.run.sweep for job in lab().jobs_of(visitor()))
-
-    was_training = training()
-
-    @st.fragment(run_every=2 if was_training else None)
-    def live() -> None:
-        if training() != was_training:
-            st.rerun()
-        runs = sorted(lab().library.runs(visitor()), key=lambda run: not run.pinned)
+    def draw() -> None:
+        runs = sorted(session().runs(), key=lambda run: not run.pinned)
         with refusals_shown():
             if runs:
                 _compare(runs, form)
             else:
                 st.info("You have no runs yet. Train something, and it will be kept here.")
-                st.page_link(
-                    frame.MNIST, label="Go to the MNIST trainer", icon=":material/arrow_forward:"
-                )
-        with refusals_shown():
-            _storage(runs)
+                frame.page_link(pages.MNIST, "Go to the MNIST trainer")
+        _storage(runs)
 
-    live()
+    live(lambda: session().active(), 2, draw)
 
 
-def _compare(runs: list[Run], form: Form[Comparison]) -> None:
+def _compare(runs: list[Run], form: Form) -> None:
     chosen = _table(runs)
     if not chosen:
         st.info("Tick runs in the table to compare them.")
@@ -73,9 +52,9 @@ def _compare(runs: list[Run], form: Form[Comparison]) -> None:
         _delete_unpinned("Delete the ticked runs", chosen)
     entries = _entries(chosen[:MOST_COMPARED])
     form.widget("by", buttons=True)
-    for task in dict.fromkeys(entry.run.task for entry in entries):
-        st.subheader(plain(task[1]), anchor=False)
-        alike = [entry for entry in entries if entry.run.task == task]
+    for problem in dict.fromkeys(entry.run.problem for entry in entries):
+        st.subheader(plain(problem[1]), anchor=False)
+        alike = [entry for entry in entries if entry.run.problem == problem]
         overlay(f"overlay.{alike[0].run.id}", alike, "test", form.value.by == "time")
     if len(entries) > 1:
         _differences(entries)
@@ -86,7 +65,7 @@ def _compare(runs: list[Run], form: Form[Comparison]) -> None:
 
 def _table(runs: list[Run]) -> list[Run]:
     def result(run: Run, classify: bool) -> float | None:
-        if run.score is None or run.classify != classify or run.status is Status.EXPLODED:
+        if run.score is None or run.classify != classify or run.exploded:
             return None
         return float(f"{run.score.test_metric * text.metric_axis(run)[1]:.4g}")
 
@@ -107,7 +86,7 @@ def _table(runs: list[Run]) -> list[Run]:
         for run in runs
     ]
     newest = max(runs, key=lambda run: run.created)
-    alike = [run.id for run in runs if run.task == newest.task][:3]
+    alike = [run.id for run in runs if run.problem == newest.problem][:3]
     ticked = st.session_state.get("ticked", alike)
     if ticked and not any(run.id in ticked for run in runs):  # they have all been deleted
         ticked = alike
@@ -147,9 +126,9 @@ def _entries(runs: list[Run]) -> list[Entry]:
 
 def _data(run: Run) -> str:
     """A run's data, in enough detail to tell it from another's."""
-    if run.source.kind == "table":
+    if run.source.table_id:
         with suppress(Refusal):
-            features = lab().shelf.problem(run.visitor, run.source).features
+            features = session().problem(run.source).features
             return f"{run.source.title}, from {', '.join(features)}"
         return run.source.title
     return controls.data_summary(run.source) or run.source.title
@@ -174,28 +153,28 @@ def _differences(entries: list[Entry]) -> None:
 
 
 def _actions(run: Run) -> None:
-    id, owner = run.id, visitor()
+    id = run.id
     with st.container(border=True, gap="xsmall", key=f"card-{run.number}"):
         st.text_input(
             f"Name of run {run.number}",
             run.name,
-            max_chars=library.MAX_NAME,
+            max_chars=repository.MAX_NAME,
             key=f"name.{id}",
-            on_change=lambda: lab().library.label(owner, id, name=st.session_state[f"name.{id}"]),
+            on_change=lambda: session().label(id, name=st.session_state[f"name.{id}"]),
         )
         with st.container(horizontal=True, gap="xxsmall"):
             if st.button("Open in trainer", key=f"open.{id}", size="small"):
                 navigation.open_in_trainer(run)
-            drawable = run.source.kind == "mnist" and run.status is not Status.EXPLODED
+            drawable = "digits" in run.source.spec.traits and not run.exploded
             if drawable and st.button("Draw", key=f"draw.{id}", size="small"):
                 navigation.go_to(
-                    frame.DRAW, {"network": navigation.short_id(run), "beside": "shipped"}
+                    pages.DRAW, {"network": navigation.short_id(run), "beside": "shipped"}
                 )
             st.button(
                 "Unpin" if run.pinned else "Pin",
                 key=f"pin.{id}",
                 size="small",
-                on_click=lambda: lab().library.label(owner, id, pinned=not run.pinned),
+                on_click=lambda: session().label(id, pinned=not run.pinned),
             )
             with st.popover("Delete", size="small", key=f"ask.{id}"):
                 st.button("Delete for good", key=f"delete.{id}", on_click=_delete, args=([id],))
@@ -203,10 +182,10 @@ def _actions(run: Run) -> None:
 
 def _delete(ids: list[str] | None) -> None:
     with refusals_shown(as_toast=True):
-        lab().delete(visitor(), ids)
+        session().delete(ids)
         if ids is None:
             uploads.forget()
-            for private in ("lessons", "picture", "had_table", "earlier"):
+            for private in ("corrections", "picture", "had_table", "earlier"):
                 st.session_state.pop(private, None)
 
 
@@ -221,11 +200,14 @@ def _delete_unpinned(label: str, runs: list[Run]) -> None:
 
 
 def _storage(runs: list[Run]) -> None:
-    megabytes = lab().store.usage(visitor()).bytes / 2**20
+    for id, what, cause in session().unreadable():
+        st.warning(f"One of your {what}s cannot be opened. {plain(cause)}")
+        st.button(f"Delete that {what}", key=f"unreadable.{id}", on_click=_delete, args=([id],))
+    megabytes = session().usage().bytes / 2**20
     st.divider()
     st.caption(
-        f"You keep {len(runs)} of {library.QUOTA_RUNS} runs, in {megabytes:.0f} of "
-        f"{library.QUOTA_MB} MB. They expire {store.KEEP_DAYS} days after your last visit, or "
+        f"You keep {len(runs)} of {repository.QUOTA_RUNS} runs, in {megabytes:.0f} of "
+        f"{repository.QUOTA_MB} MB. They expire {store.KEEP_DAYS} days after your last visit, or "
         f"{store.KEEP_PINNED_DAYS} days if pinned. They belong to this browser: clearing its site "
         "data loses them."
     )

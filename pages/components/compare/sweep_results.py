@@ -7,15 +7,16 @@ import streamlit as st
 
 from core.recipe import Recipe
 from core.runs.run import Run, Status
-from core.runs.sweeps import MAX_SWEEPS, Cell, Sweep, outcome, ranking, sweep_runs
-from pages.components import charts, controls, navigation, text
+from core.runs.sweeps import MAX_SWEEPS, Cell, Sweep, outcome, ranking
+from pages.components import charts
 from pages.components.charts import named_axis
 from pages.components.charts.palette import SERIES
 from pages.components.compare.overlay import Entry, overlay
-from pages.components.frame import lab, refusals_shown
-from pages.components.monitor import tick_seconds
-from pages.components.visitor import visitor
-from pages.components.widgets import select
+from pages.components.shell import navigation, text
+from pages.components.shell.frame import session
+from pages.components.shell.live import live, steer
+from pages.components.shell.widgets import select
+from pages.components.trainer import controls
 
 Results = dict[Cell, list[Run]]
 PENDING, BROKEN = -1, -2  # merits of cells without a result; those with one go from 0 to 1
@@ -23,7 +24,7 @@ SHADES = {BROKEN: "#F2BC6B", PENDING: "#C9CCD1", 0.0: "#F1F5F9", 1.0: "#3D93D4"}
 
 
 def sweep_results() -> None:
-    sweeps = {id: Sweep.described(spec) for id, spec in lab().store.sweeps(visitor()).items()}
+    sweeps = session().sweeps()
     if not sweeps:
         st.info(
             "A sweep trains one recipe many times, changing one or two settings, and shows where "
@@ -38,39 +39,34 @@ def sweep_results() -> None:
     label = f"Your sweeps (up to {MAX_SWEEPS} are kept)"
     select(label, "sweep", titles, id, _keep("sweep"), format_func=titles.__getitem__)
 
-    def running() -> bool:
-        return any(job.run.sweep == id for job in lab().jobs_of(visitor()))
-
-    was_running = running()
-
-    @st.fragment(run_every=tick_seconds(0.6) if was_running else None)
-    def live() -> None:
-        if running() != was_running:
-            st.rerun()
-        with refusals_shown():
-            _show(id, sweeps[id], was_running)
-
-    live()
+    live(lambda: session().active(id), 0.6, lambda: _show(id, sweeps[id]))
 
 
 def _keep(name: str) -> Callable[[Any], None]:
     return lambda value: st.session_state.update({name: value})
 
 
-def _show(id: str, sweep: Sweep, running: bool) -> None:
-    results = sweep_runs(lab(), visitor(), id, sweep)
+def _show(id: str, sweep: Sweep) -> None:
+    results = sweep.by_cell(session().runs(id))
     runs = [run for cell_runs in results.values() for run in cell_runs]
     left = [run for run in runs if run.status not in (Status.FINISHED, Status.EXPLODED)]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         done = len(runs) - len(left)
         st.progress(done / max(1, len(runs)), f"{done} of {len(runs)} runs done")
-        if running:
-            st.button("Stop", icon=":material/stop:", on_click=_steer, args=(left, False))
+        if session().active(id):
+            st.button(
+                "Stop", icon=":material/stop:", on_click=steer, args=(session().stop_sweep, id)
+            )
         elif left:
-            st.button("Resume", icon=":material/play_arrow:", on_click=_steer, args=(left, True))
+            st.button(
+                "Resume",
+                icon=":material/play_arrow:",
+                on_click=steer,
+                args=(session().resume_sweep, id),
+            )
         with st.popover("Delete sweep", icon=":material/delete:", key=f"ask.{id}"):
             if st.button("Delete for good", key=f"delete.{id}"):
-                lab().delete(visitor(), [id])
+                session().delete([id])
                 st.rerun()
     if not runs:
         return
@@ -85,37 +81,19 @@ def _show(id: str, sweep: Sweep, running: bool) -> None:
         ]
         overlay(f"sweep.{id}", entries, "validation")
     shared = controls.summary(
-        sweep.recipes(sweep.cells()[0])[0], Recipe(), runs[0].classify, [*_varying(sweep), "seed"]
+        sweep.recipes(sweep.cells()[0])[0], Recipe(), runs[0].classify, [*sweep.varying(), "seed"]
     )
     st.caption(f"Scored on validation rows, never on the test set. All runs: {text.plain(shared)}")
     _ranking(id, sweep, results)
 
 
-def _steer(runs: list[Run], resume: bool) -> None:
-    with refusals_shown(as_toast=True):
-        for run in sorted(runs, key=lambda run: run.created, reverse=not resume):
-            if whole := lab().library.get(visitor(), run.id):
-                (lab().resume if resume else lab().stop)(whole)
-
-
-def _varying(sweep: Sweep) -> list[str]:
-    """The swept settings, then those that they bring along, such as an optimiser's usual rate."""
-    recipes = [sweep.recipes(cell)[0] for cell in sweep.cells()]
-    differing = (name for recipe in recipes for name in recipe.spelled(unless_as_in=recipes[0]))
-    return list(dict.fromkeys([*sweep.axes, *differing]))
-
-
 def _names(sweep: Sweep) -> dict[Cell, str]:
-    specs = {name: Recipe.specs()[name] for name in _varying(sweep)}
-    recipes = {cell: sweep.recipes(cell)[0] for cell in sweep.cells()}
-    return {
-        cell: ", ".join(f"{s.label} {s.show(getattr(recipe, name))}" for name, s in specs.items())
-        for cell, recipe in recipes.items()
-    }
+    varying = sweep.varying()
+    return {cell: sweep.recipes(cell)[0].describe(varying, ", ") for cell in sweep.cells()}
 
 
 def _result(cell_runs: list[Run]) -> str:
-    exploded = sum(run.status is Status.EXPLODED for run in cell_runs)
+    exploded = sum(run.exploded for run in cell_runs)
     if (result := outcome(cell_runs)) is None:
         failed = any(run.status is Status.FAILED for run in cell_runs)
         return "exploded" if exploded else "failed" if failed else ""
@@ -177,5 +155,5 @@ def _ranking(id: str, sweep: Sweep, results: Results) -> None:
         )
         if st.button("Open as a full run", icon=":material/open_in_new:"):
             navigation.open_in_trainer(
-                lab().start(visitor(), sweep.source, sweep.recipes(cell or listed[0])[0])
+                session().start(sweep.source, sweep.recipes(cell or listed[0])[0])
             )

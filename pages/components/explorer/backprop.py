@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import streamlit as st
 
-from core.settings import Choice, Number, Settings, setting
-from pages.components.browser import figure
+from core.recipe.settings import Choice, Number, Settings
+from core.runs.calls import explorer
 from pages.components.charts.palette import NEGATIVE, POSITIVE
-from pages.components.explorer.shared import controls_and_picture, lesson, like_recipe
-from pages.components.forms import Form
-from pages.components.frame import forms_opened
+from pages.components.explorer.shared import compute, controls_and_picture, like_recipe
+from pages.components.shell.browser import figure
+from pages.components.shell.forms import Form
+from pages.components.shell.frame import forms_opened
 
 W1, B1 = np.array([[0.6, -0.4], [0.3, 0.8]]), np.array([0.4, -0.9])
 W2, B2 = np.array([[0.9, -0.5]]), np.array([0.3])
@@ -30,10 +31,10 @@ Numbers = dict[str, np.ndarray]
 
 @dataclass(frozen=True)
 class Backprop(Settings):
-    stage: str = setting("forward", Choice("Stage", "The parts of one training step.", STAGES))
-    x1: float = setting(1.0, Number("Input x₁", "The first input.", -2.0, 2.0, step=0.1))
-    x2: float = setting(0.5, Number("Input x₂", "The second input.", -2.0, 2.0, step=0.1))
-    target: float = setting(0.1, Number("Target y", "The right answer.", -1.0, 1.0, step=0.1))
+    stage: str = Choice("Stage", "The parts of one training step.", STAGES).default("forward")
+    x1: float = Number("Input x₁", "The first input.", -2.0, 2.0, step=0.1).default(1.0)
+    x2: float = Number("Input x₂", "The second input.", -2.0, 2.0, step=0.1).default(0.5)
+    target: float = Number("Target y", "The right answer.", -1.0, 1.0, step=0.1).default(0.1)
     activation: str = like_recipe("activation", "sigmoid")
     learning_rate: float = like_recipe("learning_rate", 1.0)
 
@@ -61,8 +62,13 @@ def backprop_view() -> None:
 def _step(chosen: Backprop, x: np.ndarray, flat: np.ndarray) -> Numbers:
     w1, b1, w2, b2 = np.split(flat, [4, 6, 8])
     parameters = [w1.reshape(2, 2), b1, w2.reshape(1, 2), b2]
-    return lesson(
-        "backpropagate", x, chosen.target, parameters, chosen.activation, chosen.learning_rate
+    return compute(
+        explorer.backpropagate,
+        x,
+        chosen.target,
+        parameters,
+        chosen.activation,
+        chosen.learning_rate,
     )
 
 

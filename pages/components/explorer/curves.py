@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from core.catalog import ACTIVATIONS, DEAD_SLOPE, SATURATED_SLOPE
-from core.settings import Number, Settings, Several, setting
+from core.recipe.catalog import ACTIVATIONS, DEAD_SLOPE, SATURATED_SLOPE
+from core.recipe.settings import Number, Settings, Several
+from core.runs.calls import explorer
 from pages.components import charts
 from pages.components.charts import Spec, axis
 from pages.components.charts.palette import SERIES
-from pages.components.explorer.shared import controls_and_picture, lesson, like_recipe
-from pages.components.forms import Form
-from pages.components.frame import forms_opened
+from pages.components.explorer.shared import compute, controls_and_picture, like_recipe
+from pages.components.shell.forms import Form
+from pages.components.shell.frame import forms_opened
 
 COLOURS = dict(zip(ACTIVATIONS, [SERIES[-1], *SERIES * 2], strict=False))
 STRIP = 0.06  # of the chart's height
@@ -26,14 +27,13 @@ OUTPUTS = [
 
 @dataclass(frozen=True)
 class Curves(Settings):
-    functions: tuple[str, ...] = setting(
-        ("sigmoid", "tanh", "relu"),
-        Several("Activations", "Which to draw.", {n: a.label for n, a in ACTIVATIONS.items()}),
-    )
-    point: float = setting(
-        1.0, Number("Point", "The input at which tangents are drawn.", -20.0, 20.0, step=0.1)
-    )
-    span: int = setting(8, Number("Range", "How far to draw either side of zero.", 1, 20, step=1))
+    functions: tuple[str, ...] = Several(
+        "Activations", "Which to draw.", {n: a.label for n, a in ACTIVATIONS.items()}
+    ).default(("sigmoid", "tanh", "relu"))
+    point: float = Number(
+        "Point", "The input at which tangents are drawn.", -20.0, 20.0, step=0.1
+    ).default(1.0)
+    span: int = Number("Range", "How far to draw either side of zero.", 1, 20, step=1).default(8)
     slope: float = like_recipe("slope", 0.01)
 
     def varied(self, **changes: Any) -> "Curves":
@@ -58,7 +58,7 @@ def curves_view() -> None:
         return
 
     a = np.append(np.linspace(-chosen.span, chosen.span, 241), point)
-    results = lesson("curves", chosen.functions, chosen.slope, a)
+    results = compute(explorer.curves, chosen.functions, chosen.slope, a)
     values, slopes, strips, readings = list[Spec](), list[Spec](), list[Spec](), list[str]()
     reach, rows = np.array([-0.25, 0.25]) * chosen.span, 0
     for name, (h, slope) in zip(chosen.functions, results, strict=True):

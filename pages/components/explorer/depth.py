@@ -7,17 +7,18 @@ import numpy as np
 import streamlit as st
 
 from core.data.mnist import mnist
-from core.presets import DIGITS
+from core.data.sources import MNIST
 from core.recipe import Recipe
-from core.runs.run import MNIST
-from core.settings import Number, Settings, log_stops, setting
+from core.recipe.presets import DIGITS
+from core.recipe.settings import Number, Settings, log_stops
+from core.runs.calls import explorer
 from pages.components import charts
 from pages.components.charts import axis
 from pages.components.charts.palette import RAMP
-from pages.components.explorer.shared import controls_and_picture, lesson, like_recipe
-from pages.components.forms import Form
-from pages.components.frame import forms_opened
-from pages.components.navigation import go_to, trainer_link
+from pages.components.explorer.shared import compute, controls_and_picture, like_recipe
+from pages.components.shell.forms import Form
+from pages.components.shell.frame import forms_opened
+from pages.components.shell.navigation import go_to, trainer_link
 
 ROWS = 64
 TRAINER_LAYERS = 8
@@ -26,21 +27,18 @@ TRAINER_LAYERS = 8
 @dataclass(frozen=True)
 class Depth(Settings):
     activation: str = like_recipe("activation", "relu")
-    depth: int = setting(12, Number("Depth", "How many hidden layers.", 2, 30, step=1))
-    width: int = setting(
-        128, Number("Width", "Units in each layer.", 8, 256, stops=(8, 16, 32, 64, 128, 256))
-    )
-    stddev: float = setting(
-        0.05,
-        Number(
-            "Init stddev",
-            "How large the weights are. Glorot's value is √(1 / width) and suits tanh; He's is "
-            "√(2 / width) and suits ReLU.",
-            0.001,
-            3.0,
-            stops=log_stops(0.001, 3),
-        ),
-    )
+    depth: int = Number("Depth", "How many hidden layers.", 2, 30, step=1).default(12)
+    width: int = Number(
+        "Width", "Units in each layer.", 8, 256, stops=(8, 16, 32, 64, 128, 256)
+    ).default(128)
+    stddev: float = Number(
+        "Init stddev",
+        "How large the weights are. Glorot's value is √(1 / width) and suits tanh; He's is "
+        "√(2 / width) and suits ReLU.",
+        0.001,
+        3.0,
+        stops=log_stops(0.001, 3),
+    ).default(0.05)
 
 
 def verdict(ratio: float) -> str:
@@ -77,8 +75,8 @@ def depth_view() -> None:
             st.caption(f"The trainer takes the first {TRAINER_LAYERS} layers.")
 
     digits = mnist()
-    sizes = lesson(
-        "through_depth",
+    sizes = compute(
+        explorer.through_depth,
         digits.x[:ROWS],
         digits.y[:ROWS],
         chosen.activation,

@@ -6,20 +6,20 @@ from itertools import pairwise
 import numpy as np
 import streamlit as st
 
+from core.data.sources import toy_source
 from core.data.toys import EDGE, FEATURES, PATTERNS, Toy, grid, toy_data
-from core.presets import TOYS
+from core.runs.calls import probes
 from core.runs.run import Run
-from core.runs.shelf import toy_of, toy_source
-from pages.components.browser import figure
 from pages.components.charts.palette import NEGATIVE, POSITIVE, signed_picture
-from pages.components.controls import recipe_form
-from pages.components.curves import curves_view
-from pages.components.downloads import downloads_view
-from pages.components.forms import Form
-from pages.components.frame import lab
-from pages.components.inspector import layers_view, weights_view
-from pages.components.monitor import View
-from pages.components.trainer import trainer
+from pages.components.shell.browser import figure
+from pages.components.shell.forms import Form
+from pages.components.shell.frame import lab, session
+from pages.components.trainer.controls import recipe_form
+from pages.components.trainer.curves import curves_view
+from pages.components.trainer.downloads import downloads_view
+from pages.components.trainer.inspector import layers_view, weights_view
+from pages.components.trainer.layout import trainer
+from pages.components.trainer.monitor import View
 
 FINE = 72  # pixels along the plane's picture
 COARSE = 4  # a unit's own picture has a quarter as many
@@ -29,7 +29,7 @@ TILE, ROW, COLUMN, MARGIN = 26, 30, 110, 52
 
 def fit_view() -> None:
     toy = Form("pattern", Toy()).open()
-    form = recipe_form("toy", TOYS["Default"])
+    form = recipe_form("toy")
     views: dict[str, View] = {
         "Boundary": partial(boundary_view, toy.value),
         "Curves": curves_view,
@@ -37,11 +37,11 @@ def fit_view() -> None:
         "Weights": weights_view,
         "Download": downloads_view,
     }
-    trainer(toy_source(toy.value), form, TOYS, views, in_view=("hidden", "activation"), data=toy)
+    trainer(toy_source(toy.value), form, views, in_view=("hidden", "activation"), data=toy)
 
 
 def boundary_view(chosen: Toy, run: Run | None) -> None:
-    network = lab().network(run) if run and toy_of(run.source) == chosen else None
+    network = session().network(run) if run and run.source.options == chosen else None
     left, right = st.columns(2)
     answer = np.zeros((FINE, FINE))
     if network:
@@ -49,7 +49,9 @@ def boundary_view(chosen: Toy, run: Run | None) -> None:
         coarse = np.arange(FINE**2).reshape(FINE, FINE)[
             COARSE // 2 :: COARSE, COARSE // 2 :: COARSE
         ]
-        *hidden, scores = lab().ask("probes:plane_outputs", network, x, coarse.ravel(), MOST_UNITS)
+        *hidden, scores = lab().call_quick(
+            probes.plane_outputs, network, x, coarse.ravel(), MOST_UNITS
+        )
         answer = scores.reshape(FINE, FINE)
         answer = np.tanh(answer / 2) if PATTERNS[chosen.pattern].classes else answer
         layers = [x[coarse.ravel()], *hidden, answer.reshape(-1, 1)[coarse.ravel()]]

@@ -1,22 +1,28 @@
 """What the explorer's views have in common."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
 from core.recipe import Recipe
-from core.settings import setting
-from pages.components.frame import lab
+from core.runs.workers import P, R
+from pages.components.shell.frame import lab
 
 
 def like_recipe(name: str, default: Any) -> Any:
     """A setting with the same range and help as the recipe's."""
-    return setting(default, Recipe.specs()[name])
+    return Recipe.specs()[name].default(default)
+
+
+def compute(function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+    """Call a function of `core.runs.calls.explorer`, unless its answer is remembered."""
+    return _remembered(function, args, kwargs)
 
 
 @st.cache_data(max_entries=200, show_spinner="Waking TensorFlow…")
-def lesson(function: str, *arguments: Any) -> Any:
-    return lab().ask(f"lessons:{function}", *arguments)
+def _remembered(function: Any, args: tuple, kwargs: dict) -> Any:
+    return lab().call_quick(function, *args, **kwargs)
 
 
 def controls_and_picture() -> tuple[Any, Any]:

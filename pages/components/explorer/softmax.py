@@ -1,59 +1,31 @@
 """Softmax: ten scores become ten probabilities."""
 
-from dataclasses import make_dataclass
-from typing import Any
-
 import numpy as np
 import streamlit as st
 
-from core.settings import Number, Settings, log_stops, setting
+from core.recipe.settings import Number, log_stops, settings_of
+from core.runs.calls import explorer
 from pages.components import charts
-from pages.components.explorer.shared import controls_and_picture, lesson
-from pages.components.forms import Form
-from pages.components.frame import forms_opened
+from pages.components.explorer.shared import compute, controls_and_picture
+from pages.components.shell.forms import Form
+from pages.components.shell.frame import forms_opened
 
 FIRST_SCORES = (0.8, 0.5, -0.1, 2.4, 1.8, 1.3, -1.4, 1.5, -1.8, -0.4)
+SHIFTS = (-1000, -200, -100, -50, -10, -1, 0, 1, 10, 50, 80, 100, 200, 1000)
+TEMPERATURE = "Scores are divided by this. Cold picks the winner; hot makes all alike."
 SCORES = [f"score{digit}" for digit in range(10)]
-SPECS = {
-    name: (
-        score,
-        Number(
-            f"Score {name[-1]}", "The network's raw output for this digit.", -5.0, 5.0, step=0.1
-        ),
-    )
-    for name, score in zip(SCORES, FIRST_SCORES, strict=True)
-} | {
-    "temperature": (
-        1.0,
-        Number(
-            "Temperature",
-            "Scores are divided by this. Cold picks the winner; hot makes all alike.",
-            0.01,
-            100.0,
-            stops=log_stops(0.01, 100),
-        ),
-    ),
-    "shift": (
-        0,
-        Number(
-            "Shift",
-            "Added to every score. Try 100.",
-            -1000,
-            1000,
-            stops=(-1000, -200, -100, -50, -10, -1, 0, 1, 10, 50, 80, 100, 200, 1000),
-        ),
-    ),
-}
-Softmax: Any = make_dataclass(
-    "Softmax",
-    [(name, float, setting(*declared)) for name, declared in SPECS.items()],
-    bases=(Settings,),
-    frozen=True,
+DEFAULT = settings_of(
+    **{
+        name: (Number(f"Score {name[-1]}", "The raw output for this digit.", -5.0, 5.0, 0.1), score)
+        for name, score in zip(SCORES, FIRST_SCORES, strict=True)
+    },
+    temperature=(Number("Temperature", TEMPERATURE, 0.01, 100.0, stops=log_stops(0.01, 100)), 1.0),
+    shift=(Number("Shift", "Added to every score. Try 100.", -1000, 1000, stops=SHIFTS), 0),
 )
 
 
 def softmax_view() -> None:
-    form = Form("softmax", Softmax()).open()
+    form = Form("softmax", DEFAULT).open()
     forms_opened()
     chosen = form.value
 
@@ -71,8 +43,8 @@ def softmax_view() -> None:
             form.widgets(*SCORES)
 
     scores = np.array([getattr(chosen, name) for name in SCORES])
-    result = lesson("softmax", scores + chosen.shift, chosen.temperature)
-    unshifted = lesson("softmax", scores, chosen.temperature)["stable"]
+    result = compute(explorer.softmax, scores + chosen.shift, chosen.temperature)
+    unshifted = compute(explorer.softmax, scores, chosen.temperature)["stable"]
     with picture:
         with st.container(horizontal=True):
             st.metric("Sum of the probabilities", f"{result['stable'].sum():.3f}")

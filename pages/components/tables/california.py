@@ -4,17 +4,19 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from core.data.housing import FEATURES, TARGET, housing
+from core.data.housing import FEATURES, TARGET, housing, unfamiliar
 from core.data.inputs import prepare
-from core.districts import District
-from core.runs.records import Network
+from core.records import Network
+from core.runs.calls import probes
 from core.runs.run import Run
-from pages.components import charts, text
-from pages.components.answers import data_of, network_or_notice, test_answers
+from pages.components import charts
 from pages.components.charts import axis
 from pages.components.charts.palette import NEGATIVE, NEUTRAL, POSITIVE, RAMP
-from pages.components.forms import Form
-from pages.components.frame import lab, refusals_shown
+from pages.components.shell import text
+from pages.components.shell.forms import Form
+from pages.components.shell.frame import lab, refusals_shown, session
+from pages.components.tables.district import District
+from pages.components.trainer.answers import data_of, network_or_notice, test_answers
 
 # Longitudes and latitudes of a rough outline, clockwise from the north-west corner.
 OUTLINE = np.array([
@@ -63,7 +65,7 @@ def _map(run: Run, network: Network, form: Form[District]) -> None:
 
     legend: charts.Spec = {
         "tickvals": [low, high],
-        "ticktext": [text.dollars(v / 100) for v in (low, high)],
+        "ticktext": [text.in_units(run.source, v / 100) for v in (low, high)],
     }
     legend |= {"x": 0.7, "y": 0.85, "len": 0.3, "thickness": 12, "outlinewidth": 0}
     scale: charts.Spec = {
@@ -97,16 +99,16 @@ def _map(run: Run, network: Network, form: Form[District]) -> None:
 
 def _what_if(run: Run, network: Network, form: Form[District]) -> None:
     district, picked = form.value, st.session_state.get("picked")
-    inputs = lab().shelf.prepared(run.visitor, run.source, run.recipe).inputs
+    inputs = session().prepared(run.source, run.recipe).inputs
     with refusals_shown(), st.container(horizontal=True):
-        answer = lab().ask(
-            "probes:predict", network, prepare(pd.DataFrame([vars(district)]), inputs)
+        answer = lab().call_quick(
+            probes.predict, network, prepare(pd.DataFrame([vars(district)]), inputs)
         )
-        st.metric("Predicted price", text.dollars(data_of(run).in_units(answer)[0]))
+        st.metric("Predicted price", text.in_units(run.source, data_of(run).in_units(answer)[0]))
         if picked is not None and District.like(picked) == district:
-            st.metric("Actual price", text.dollars(picked[TARGET]))
+            st.metric("Actual price", text.in_units(run.source, picked[TARGET]))
     with st.grid(2, min_column_width=150, gap=("xxsmall", "medium")):
         form.widgets(*FEATURES)
-    if reasons := district.unfamiliar():
+    if reasons := unfamiliar(vars(district)):
         listed = "".join(f"\n- {text.plain(reason)}" for reason in reasons)
         st.warning(f"This is outside what the network has seen, so the price is a guess.{listed}")

@@ -8,17 +8,18 @@ import streamlit as st
 
 from core.data import tables
 from core.data.predictions import predict_rows
+from core.data.sources import Source
 from core.data.tabular import Problem
 from core.data.targets import is_yes_or_no, likely_target, possible_targets
 from core.errors import Refusal
-from core.runs.run import Run, Source
-from core.runs.shelf import OwnTable
-from pages.components import navigation, uploads
-from pages.components.answers import network_or_notice
-from pages.components.frame import lab
-from pages.components.text import plain
-from pages.components.visitor import visitor
-from pages.components.widgets import select
+from core.runs.calls import probes
+from core.runs.datasets import OwnTable
+from core.runs.run import Run
+from pages.components.shell import navigation, uploads
+from pages.components.shell.frame import lab, session
+from pages.components.shell.text import plain
+from pages.components.shell.widgets import select
+from pages.components.trainer.answers import network_or_notice
 
 TYPES = ["csv", "tsv", "txt", "xlsx"]
 MEGABYTES = tables.MAX_BYTES >> 20
@@ -95,7 +96,7 @@ def own_table() -> Source | None:
         for note in upload.table.notes:
             st.caption(plain(note))
         source = _offer(upload)
-        problem = lab().shelf.problem(visitor(), source)
+        problem = session().problem(source)
         task = (
             f"Classification into {len(problem.classes)} classes"
             if problem.classes
@@ -168,8 +169,7 @@ def _offer(upload: Uploaded) -> Source:
     if unclear := [column.name for column in used if column.question]:
         raise Refusal(f"“{unclear[0]}” can be read in two ways. Choose one above to go on.")
     features = [column.name for column in used if column.name != upload.target]
-    return lab().shelf.offer(
-        visitor(),
+    return session().offer_table(
         f"{upload.target} in {upload.name}"[:80],
         repr([upload.id, upload.target, [(column.name, column.reading) for column in used]]),
         lambda: OwnTable(Problem.of(upload.table.frame, upload.target, features), tuple(used)),
@@ -179,7 +179,7 @@ def _offer(upload: Uploaded) -> Source:
 def predict_view(run: Run | None) -> None:
     if not (network := network_or_notice(run)) or run is None:
         return
-    table = lab().shelf.table(visitor(), run.source)
+    table = session().table(run.source)
     features = [column for column in table.columns if column.name != table.problem.target]
 
     def answer(content: bytes, name: str) -> None:
@@ -187,8 +187,8 @@ def predict_view(run: Run | None) -> None:
             tables.read_sheet(content, name),
             features,
             table.problem.target,
-            lab().shelf.prepared(visitor(), run.source, run.recipe),
-            lambda x: lab().work("core.nn.probes:predict", network, x),
+            session().prepared(run.source, run.recipe),
+            lambda x: lab().call_slow(probes.predict, network, x),
         )
         uploads.hold("predicted", (network.key, predicted), 4 * len(content))
 

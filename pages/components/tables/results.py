@@ -5,17 +5,19 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from core.baselines import regression_errors
+from core.data.baselines import regression_errors
 from core.data.dataset import Dataset
-from core.runs.records import Network
+from core.records import Network
+from core.runs.calls import baselines, probes
 from core.runs.run import Run
-from pages.components import charts, text
-from pages.components.answers import data_of, network_or_notice, remembered, test_answers
+from pages.components import charts
 from pages.components.charts import axis
 from pages.components.charts.palette import NEUTRAL, TEST
-from pages.components.classes import classes_view
-from pages.components.curves import curves_view
-from pages.components.frame import lab
+from pages.components.shell import text
+from pages.components.shell.frame import lab, session
+from pages.components.trainer.answers import data_of, network_or_notice, remembered, test_answers
+from pages.components.trainer.classes import classes_view
+from pages.components.trainer.curves import curves_view
 
 MOST_DOTS = 4200
 MOST_BARS = 15
@@ -24,15 +26,15 @@ MOST_BARS = 15
 def error_metrics(run: Run) -> dict[str, str]:
     if run.classify:
         return {}
-    if lab().job(run) or not (network := lab().network(run)):
+    if session().progress(run) or not (network := session().network(run)):
         return {"MAE": text.DASH, "R²": text.DASH}
     errors = regression_errors(data_of(run), test_answers(network, data_of(run)))
-    return {"MAE": text.in_units(run, errors.mae), "R²": f"{errors.r2:.3f}"}
+    return {"MAE": text.in_units(run.source, errors.mae), "R²": f"{errors.r2:.3f}"}
 
 
 def overview(run: Run | None) -> None:
     curves_view(run)
-    if run and not lab().job(run) and (network := lab().network(run)):
+    if run and not session().progress(run) and (network := session().network(run)):
         st.subheader("Beside other methods", anchor=False)
         with st.spinner("Fitting them on the same rows…"):
             _baselines_table(run, network)
@@ -41,9 +43,7 @@ def overview(run: Run | None) -> None:
 def _baselines_table(run: Run, network: Network) -> None:
     data = data_of(run)
     answers = test_answers(network, data)
-    others = _baselines(
-        lab().shelf.dataset(run.visitor, run.source, run.recipe.but(scaling="standard"))
-    )
+    others = _baselines(session().dataset(run.source, run.recipe.but(scaling="standard")))
     if run.classify:
         shares = {"This network": np.mean(answers.argmax(axis=1) == data.y_test)} | others
         rows = [{"Method": name, "Test accuracy": f"{share:.1%}"} for name, share in shares.items()]
@@ -51,8 +51,8 @@ def _baselines_table(run: Run, network: Network) -> None:
         rows = [
             {
                 "Method": name,
-                "RMSE": text.plain(text.in_units(run, errors.rmse)),
-                "MAE": text.plain(text.in_units(run, errors.mae)),
+                "RMSE": text.plain(text.in_units(run.source, errors.rmse)),
+                "MAE": text.plain(text.in_units(run.source, errors.mae)),
                 "R²": f"{errors.r2:z.3f}",
             }
             for name, errors in (
@@ -68,8 +68,7 @@ def _baselines_table(run: Run, network: Network) -> None:
 
 @remembered
 def _baselines(data: Dataset) -> dict[str, Any]:
-    task = "classification" if data.classes else "regression"
-    return lab().work(f"core.baselines:{task}_baselines", data)
+    return lab().call_slow(baselines.baselines, data)
 
 
 def results_view(run: Run | None) -> None:
@@ -83,8 +82,7 @@ def results_view(run: Run | None) -> None:
 
 
 def _residuals(run: Run, network: Network) -> None:
-    data, housing = data_of(run), run.source.kind == "housing"
-    factor, unit = (100, "$1,000s") if housing else (1, "target's units")
+    data, (unit, factor) = data_of(run), text.unit(run.source)
     actual = factor * data.in_units(data.y_test)
     predicted = factor * data.in_units(test_answers(network, data))
     left, right = st.columns(2)
@@ -100,8 +98,8 @@ def _residuals(run: Run, network: Network) -> None:
             charts.line(ends, ends, NEUTRAL),
             height=300,
         )
-        cap = " The census capped prices at \\$500,001, hence the wall of dots on the right."
-        st.caption("A perfect network would put every dot on the line." + cap * housing)
+        note = text.plain(run.source.spec.note)
+        st.caption(f"A perfect network would put every dot on the line. {note}")
     with right:
         st.subheader("Residuals", anchor=False)
         charts.histogram(
@@ -117,7 +115,7 @@ def _residuals(run: Run, network: Network) -> None:
 
 def _importance(run: Run, network: Network) -> None:
     groups: dict[str, list[int]] = {}
-    for number, spec in enumerate(lab().shelf.prepared(run.visitor, run.source, run.recipe).inputs):
+    for number, spec in enumerate(session().prepared(run.source, run.recipe).inputs):
         groups.setdefault(spec["column"], []).append(number)
     st.subheader("What it relies on", anchor=False)
     with st.spinner("Shuffling each feature in turn…"):
@@ -138,4 +136,4 @@ def _importance(run: Run, network: Network) -> None:
 
 @remembered
 def _rises(network: Network, data: Dataset, groups: list[list[int]]) -> list[float]:
-    return lab().work("core.nn.probes:shuffled_errors", network, data, groups)
+    return lab().call_slow(probes.shuffled_errors, network, data, groups)

@@ -4,18 +4,18 @@ import numpy as np
 import streamlit as st
 
 from core.data.inputs import numbers
+from core.data.sources import Source
 from core.data.tabular import input_name
 from core.recipe import Recipe
-from core.runs.run import Run, Source
+from core.runs.run import Run
 from pages.components import charts
 from pages.components.charts import axis, named_axis
 from pages.components.charts.palette import NEUTRAL, TRAIN
-from pages.components.frame import lab
-from pages.components.visitor import visitor
+from pages.components.shell.frame import session
 
 MOST_FEATURES = 20
 MOST_ROWS = 20_000
-LESSONS = {
+EFFECTS = {
     "none": "Nothing changes, so the largest feature drowns the others.",
     "min_max": "Each feature runs from 0 to 1, but one extreme row squeezes the rest together.",
     "standard": "Each feature has mean 0 and stddev 1, and keeps its shape.",
@@ -26,8 +26,8 @@ LESSONS = {
 
 def scaling_view(source: Source, recipe: Recipe, _: Run | None) -> None:
     """For the scaling in the controls, whether or not it has been trained."""
-    prepared = lab().shelf.prepared(visitor(), source, recipe)
-    rows = lab().shelf.problem(visitor(), source).train.iloc[:MOST_ROWS]
+    prepared = session().prepared(source, recipe)
+    rows = session().problem(source).train.iloc[:MOST_ROWS]
     features = {
         input_name(spec): (
             numbers(rows[spec["column"]], spec["part"]),
@@ -40,7 +40,7 @@ def scaling_view(source: Source, recipe: Recipe, _: Run | None) -> None:
         st.info("All of these features are categories. Each value becomes an input that is 0 or 1.")
         return
     scaling = Recipe.specs()["scaling"].show(recipe.scaling)
-    st.markdown(f"**{scaling}**, as set under Scaling. {LESSONS[recipe.scaling]}")
+    st.markdown(f"**{scaling}**, as set under Scaling. {EFFECTS[recipe.scaling]}")
     names = list(features)[:MOST_FEATURES]
     sides = [("Before", NEUTRAL), ("After", TRAIN)]
     for side, (column, (title, colour)) in enumerate(zip(st.columns(2), sides, strict=True)):

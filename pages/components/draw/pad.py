@@ -1,0 +1,77 @@
+"""The drawing pad, and the other two ways of getting a digit: a test digit and a picture."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from core.data.mnist import SIDE, mnist
+from core.digits import pictures, strokes
+from core.digits.strokes import Drawing
+from core.errors import Refusal
+from pages.components.charts.palette import picture
+from pages.components.shell import uploads
+from pages.components.shell.browser import component
+
+
+@dataclass(frozen=True)
+class Upload:
+    number: int
+    serial: int  # of the pad's drawing when the picture came: any later drawing replaces it
+    prepared: Drawing
+    unprepared: Drawing
+
+
+def _sent() -> dict:
+    drawing = st.session_state.get("pad", {}).get("drawing")
+    return (
+        drawing
+        if isinstance(drawing, dict) and isinstance(drawing.get("serial"), int)
+        else {"serial": 0}
+    )
+
+
+def drawing_number() -> int:
+    """Counts the changes on the pad, so that an answer can say which drawing it is for."""
+    return _sent()["serial"]
+
+
+def _take_picture(content: bytes, name: str) -> None:
+    earlier = st.session_state.get("picture")
+    st.session_state.picture = Upload(
+        earlier.number + 1 if earlier else 1, drawing_number(), *pictures.from_picture(content)
+    )
+
+
+def picture_uploader() -> None:
+    types = ["png", "jpg", "jpeg", "webp"]
+    label = "Or upload a photo, scan or painting of one digit"
+    uploads.take_file(label, "picture", types, pictures.MAX_BYTES >> 20, _take_picture)
+
+
+def pad(prepared: bool) -> Drawing | None:
+    """Show the pad. Returns the latest of what was drawn, picked or uploaded."""
+    sent, upload = _sent(), st.session_state.get("picture")
+    drawing, backdrop, problem = None, None, None
+    if upload and upload.serial == sent["serial"]:
+        drawing, backdrop = upload.prepared if prepared else upload.unprepared, upload.unprepared
+    elif isinstance(sent.get("sample"), int):
+        digits = mnist().x_test
+        drawing = backdrop = Drawing(digits[sent["sample"] % len(digits)].reshape(SIDE, SIDE))
+    else:
+        try:
+            if lines := strokes.parse_strokes(sent.get("strokes", [])):
+                drawing = strokes.from_strokes(lines, prepared)
+        except Refusal as refusal:
+            problem = refusal
+    data = {
+        "side": strokes.PAD,
+        "pen": strokes.PAD_PEN,
+        "mostPoints": strokes.MAX_POINTS,
+        "answered": sent["serial"],
+        "upload": upload.number if upload else 0,
+        "backdrop": backdrop and picture(backdrop.pixels),
+    }
+    component("pad")(key="pad", data=data, on_drawing_change=lambda: None)
+    if problem:
+        raise problem
+    return drawing

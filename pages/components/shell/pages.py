@@ -1,0 +1,72 @@
+"""The pages, in the order of the top bar. To add one, add its file and an entry here."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    file: str
+    name: str  # in the top bar
+    icon: str
+    title: str
+    introduction: str
+    blurb: str = ""  # on the home page
+    trains: str = ""  # the trait of the data sets that it trains on
+    trainer_query: dict[str, str] = field(default_factory=dict)
+
+
+PAGES = [
+    HOME := Page(
+        "streamlit_app.py",
+        "Home",
+        "hub",
+        "MLP Playground",
+        "Learn how multilayer perceptrons work by playing with real ones. Train them on real data "
+        "in seconds, look inside, break them, and be told what went wrong.",
+    ),
+    EXPLORER := Page(
+        "pages/activation_explorer.py",
+        "Activations",
+        "show_chart",
+        "Activation explorer",
+        "What does the activation function do, and which should you pick?",
+        "From one curve to backpropagation and whole shapes.",
+        trains="plane",
+        trainer_query={"view": "fit"},
+    ),
+    MNIST := Page(
+        "pages/mnist_trainer.py",
+        "MNIST",
+        "model_training",
+        "MNIST trainer",
+        "Teach a network to read 60,000 handwritten digits. Then move a slider and see what "
+        "breaks.",
+        "Start here. Train a digit reader to 98% in a few seconds.",
+        trains="pictures",
+    ),
+    DRAW := Page(
+        "pages/draw_digit.py",
+        "Draw",
+        "draw",
+        "Draw a digit",
+        "Write one digit, any size, anywhere. It is read as the pen moves.",
+        "Have your handwriting read while the pen moves, and see why.",
+    ),
+    HOUSING := Page(
+        "pages/housing_regressor.py",
+        "Housing",
+        "home_work",
+        "Housing regressor",
+        "Predict a district's median house price from eight numbers, or bring a table of your own.",
+        "Predict California's house prices, or a table of your own.",
+        trains="table",
+    ),
+    COMPARE := Page(
+        "pages/compare_runs.py",
+        "Compare",
+        "stacked_line_chart",
+        "Compare runs",
+        "See what you changed, and what it did.",
+        "Lay your runs side by side, or sweep a setting.",
+    ),
+]

@@ -1,0 +1,1 @@
+"""The controls and the live monitor of every page that trains."""

@@ -1,0 +1,75 @@
+"""A classifier's results on the test set."""
+
+import numpy as np
+import streamlit as st
+
+from core.data.dataset import Dataset
+from core.runs.run import Run
+from pages.components import charts
+from pages.components.charts import named_axis
+from pages.components.charts.palette import NEGATIVE, POSITIVE, picture
+from pages.components.shell.browser import figure
+from pages.components.trainer.answers import data_of, network_or_notice, test_answers
+
+MISTAKES = 24
+
+
+def classes_view(run: Run | None) -> None:
+    if not (network := network_or_notice(run)) or run is None:
+        return
+    data = data_of(run)
+    probabilities = test_answers(network, data)
+    actual, answered = data.y_test.astype(int), probabilities.argmax(axis=1)
+    counts = np.zeros((len(data.classes),) * 2, int)
+    np.add.at(counts, (actual, answered), 1)
+    noun = run.source.spec.noun
+
+    left, right = st.columns(2)
+    with left:
+        st.subheader("Confusion matrix", anchor=False)
+        _confusion_matrix(counts, data.classes)
+        st.caption("Right answers lie on the diagonal. Orange marks the commonest mix-ups.")
+    with right:
+        st.subheader(f"Accuracy per {noun}", anchor=False)
+        tested = counts.sum(axis=1) > 0
+        shares = np.round(100 * counts.diagonal()[tested] / counts.sum(axis=1)[tested], 1)
+        names = np.array(data.classes)[tested].tolist()
+        charts.bars(
+            "accuracies",
+            names,
+            shares,
+            noun.title(),
+            "Test accuracy (%)",
+            sideways=True,
+            labelled=True,
+        )
+    if data.shape.pixels:
+        _worst_mistakes(data, probabilities, noun)
+
+
+def _confusion_matrix(counts: np.ndarray, classes: tuple[str, ...]) -> None:
+    right = np.eye(len(classes), dtype=bool)
+    shades = np.where(right, -0.7, counts / max(1, counts[~right].max()))
+    colours = {-1.0: POSITIVE, 0.0: "#F6F1E9", 1.0: NEGATIVE}
+    trace = charts.cells(
+        np.where(counts, shades, np.nan), np.where(counts, counts.astype(str), ""), colours
+    )
+    if len(classes) > 12:
+        del trace["texttemplate"]
+    x, y = named_axis("Answer", classes), named_axis("Truth", classes, downward=True)
+    charts.chart("confusion", "Confusion matrix", x, y, trace, height=320)
+
+
+def _worst_mistakes(data: Dataset, probabilities: np.ndarray, noun: str) -> None:
+    answered, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
+    wrong = np.flatnonzero(answered != data.y_test)
+    pictures = [
+        (
+            picture(data.x_test[row].reshape(data.shape.picture)),
+            f"{data.classes[int(data.y_test[row])]} read as {data.classes[answered[row]]} "
+            f"({confidence[row]:.0%})",
+        )
+        for row in wrong[np.argsort(-confidence[wrong])][:MISTAKES]
+    ]
+    st.subheader("The most confident mistakes", anchor=False)
+    figure("gallery.html", "mistakes", pictures=pictures, width=72, alt=f"Misread {noun}")

@@ -1,0 +1,112 @@
+"""The inside of a network: its layers over time, and its parameters now."""
+
+import numpy as np
+import streamlit as st
+
+from core.data.dataset import Dataset
+from core.records import Network
+from core.runs.calls import probes
+from core.runs.run import Run
+from pages.components import charts
+from pages.components.charts.palette import ramp_colour, signed_picture
+from pages.components.shell.browser import figure
+from pages.components.shell.frame import lab
+from pages.components.trainer.answers import data_of, network_or_notice, remembered
+from pages.components.trainer.curves import layer_chart, layer_names
+
+EXPLANATIONS = {
+    "gradient": "How hard the loss pulls on the weights. Near zero, a layer stops learning.",
+    "activation": "How large each layer's outputs are. Healthy ones stay within sight of 1.",
+    "stuck": "Units where the activation is flat. They pass no gradient back.",
+    "moved": "How far each layer's weights have come from where they started.",
+}
+PICTURES = 48
+MOST_VALUES = 100_000  # sampled for a histogram
+PAGE_ROWS = 100  # of a parameter's values
+
+
+def layers_view(run: Run | None) -> None:
+    if run is None or not run.history.snapshots:
+        network_or_notice(None)
+        return
+    with st.grid(2, min_column_width=320):
+        for statistic, explanation in EXPLANATIONS.items():
+            with st.container():
+                layer_chart(f"layers.{statistic}", run, statistic)
+                st.caption(explanation)
+
+
+def weights_view(run: Run | None) -> None:
+    if not (network := network_or_notice(run, settled=False)) or run is None:
+        return
+    names, outputs = _look_inside(network, data_of(run))
+    parameters = dict(zip(names, network.weights, strict=True))
+    kernels = [
+        p for n, p in parameters.items() if n.startswith(("hidden", "output")) and p.ndim == 2
+    ]
+
+    layers = layer_names(run)
+    name = st.segmented_control(
+        "Layer",
+        layers,
+        default=layers[0],
+        required=True,
+        wrap=True,
+        help="Whose weights and outputs to count.",
+    )
+    layer = layers.index(name)
+    colour = ramp_colour(layer, len(layers))
+    left, right = st.columns(2)
+    with left:
+        charts.histogram("weights", _some(kernels[layer]), "Weight", "Weights", colour)
+    with right:
+        title = "Activation, over 128 training rows"
+        charts.histogram("outputs", outputs[layer], title, "Outputs", colour)
+
+    if network.shape.pixels:
+        st.subheader("What the first layer looks for", anchor=False)
+        units = kernels[0].T[:PICTURES].reshape(-1, *network.shape.picture)
+        pictures = [(signed_picture(unit), "") for unit in units]
+        figure("gallery.html", "filters", pictures=pictures, width=56, alt="Weights of unit")
+        st.caption(
+            f"Each square is one unit's {network.shape.features} weights. "
+            "Ink on blue excites it; on orange, calms it."
+        )
+
+    st.subheader("Parameters", anchor=False)
+    st.dataframe([_statistics(*item) for item in parameters.items()], key="parameters")
+    if chosen := st.selectbox(
+        "Show the values of",
+        names,
+        index=None,
+        placeholder="Pick a parameter",
+        help="A kernel has a row for each input and a column for each unit.",
+    ):
+        values = np.atleast_2d(parameters[chosen]).reshape(-1, parameters[chosen].shape[-1])
+        pages = -(-len(values) // PAGE_ROWS)
+        first = PAGE_ROWS * (st.pagination(pages, key=f"page.{chosen}") - 1) if pages > 1 else 0
+        rows = values[first : first + PAGE_ROWS]
+        table = {"row": first + np.arange(len(rows))} | {str(n): c for n, c in enumerate(rows.T)}
+        st.dataframe(table, hide_index=True, key="values")
+
+
+@remembered
+def _look_inside(network: Network, data: Dataset) -> tuple[list[str], list[np.ndarray]]:
+    outputs = lab().call_quick(probes.layer_outputs, network, data.x[: min(128, data.train_rows)])
+    return lab().call_quick(probes.parameter_names, network), [_some(values) for values in outputs]
+
+
+def _some(values: np.ndarray) -> np.ndarray:
+    return values.ravel()[:: values.size // MOST_VALUES | 1].copy()
+
+
+def _statistics(name: str, values: np.ndarray) -> dict[str, object]:
+    figures = {
+        "Mean": values.mean(),
+        "Stddev": values.std(),
+        "Min": values.min(),
+        "Max": values.max(),
+    }
+    return {"Name": name, "Shape": " × ".join(map(str, values.shape)), "Count": values.size} | {
+        label: f"{value:.3g}" for label, value in figures.items()
+    }

@@ -1,0 +1,94 @@
+"""A trainer: the controls on the left, the live monitor on the right."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from core.data.sources import Source
+from core.recipe import Recipe
+from core.runs.experiments import EXPERIMENTS
+from core.runs.run import Run, Status
+from pages.components.shell import frame, navigation
+from pages.components.shell.address import address
+from pages.components.shell.browser import component
+from pages.components.shell.forms import Form
+from pages.components.shell.frame import refusals_shown, session
+from pages.components.shell.text import plain
+from pages.components.shell.widgets import go_button
+from pages.components.trainer import controls
+from pages.components.trainer.monitor import Trainer, View, monitor
+
+
+def trainer(
+    source: Source,
+    form: Form[Recipe],
+    views: Mapping[str, View],
+    metrics: Callable[[Run], dict[str, str]] | None = None,
+    in_view: tuple[str, ...] = (),
+    data: Form[Any] | None = None,
+) -> None:
+    """`views` are the monitor's tabs. Settings `in_view` are not folded away.
+
+    `data` is a form that shapes the data. Its first setting stands where presets would.
+    """
+
+    def show(run: Run) -> None:
+        """Put a run on screen, and its settings into the controls."""
+        form.set(run.recipe)
+        if data:
+            data.set(run.source.options)
+        navigation.show(run)
+
+    def train(source: Source, recipe: Recipe) -> None:
+        with refusals_shown(as_toast=True):
+            earlier = navigation.shown_run(source.kind)
+            run = session().start(source, recipe)
+            show(run)
+            st.session_state.just_started = run.id
+            if earlier and earlier is not run and earlier.status is Status.TRAINING:
+                session().pause(earlier)
+                st.toast(f"{plain(earlier.name)} is paused. You can reopen it under Compare.")
+            session().wait_for_first_point(run, 0.2)  # so that the next redraw already has it
+
+    subject = navigation.subject_form(source.kind).open()
+    navigation.choose_run(source, form.value)
+    experiment = EXPERIMENTS.get(subject.value.experiment)
+    if experiment and (experiment.source, experiment.recipe) != (source, form.value):
+        experiment = None
+    if subject.value.experiment and not experiment:
+        subject.change(experiment="")
+    frame.forms_opened()
+    if experiment:
+        words = f"**{experiment.question}** Press Train. {plain(experiment.look_for)}"
+        st.info(words, icon=":material/science:")
+    else:
+        st.empty()
+
+    left, right = st.columns([1, 3], gap="medium")
+    with left, st.container(border=True, gap="xsmall"):
+        first, *other_data = data.names if data else [""]
+        if data:
+            data.widget(first)
+        else:
+            controls.preset_picker(form, {**source.spec.presets_for(), "Default": form.default})
+        controls.headline_sliders(form)
+        button = st.container()
+        form.widgets(*in_view)
+        if data:
+            data.widgets(*other_data)
+        allowed, classify = False, "classes" in source.spec.traits
+        with button:
+            with refusals_shown():
+                classify = bool(session().prepare(source, form.checked()).shape.classes)
+                allowed = True
+            if go_button("Train", "train", disabled=not allowed):
+                train(source, form.value)
+                address().publish()
+        controls.more_settings(form, classify, in_view)
+    with right, refusals_shown(), st.container(key="monitor", gap=None):
+        component("reveal")(key="reveal", data=st.session_state.pop("just_started", ""))
+        with st.container():
+            monitor(
+                Trainer(source, form.value, form.default, classify, train, show), views, metrics
+            )
