@@ -60,10 +60,10 @@ def test_one_entry_adds_a_data_set(lab, session, open_page, monkeypatch, tmp_pat
     monkeypatch.setitem(DATASETS, "small", entry)
 
     app = open_page(lab, session.visitor, pages.MNIST, {"data": "small", "init": "zeros"})
-    shown(app.button(key="train").click())
+    app.button(key="train").click().run()
     session.wait(session.runs()[0])
     assert "Identical units" in shown(app).warning[0].value
-    shown(app.button(key="fix").click())
+    app.button(key="fix").click().run()
     run = session.wait(session.run(session.runs()[0].id))
     assert run.score.test_metric > 0.88
     assert not shown(app).warning
