@@ -8,7 +8,7 @@ from benchmarks import peers
 from benchmarks.report import VISITOR, parser, report, seconds, show, warm_lab
 from core.data import sources
 from core.data.sources import Source
-from core.diagnosis import diagnose
+from core.diagnosis import Reference, diagnose
 from core.recipe import Recipe
 from core.recipe.presets import DIGITS, HOUSING
 from core.runs.lab import Lab
@@ -36,7 +36,7 @@ def playground(lab: Lab, source: Source, recipe: Recipe, epochs: int) -> None:
     """All that follows a click on Train: slices, scores, statistics, saving and diagnosis."""
     session = lab.session(VISITOR)
     done = session.wait(session.start(source, recipe.but(epochs=epochs)))
-    diagnose(done)
+    diagnose(done, Reference.of(source, session.dataset(source, recipe)))
     if done.status is not Status.FINISHED:
         raise RuntimeError(f"The run ended as {done.status}. {done.message}")
 

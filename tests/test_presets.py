@@ -9,7 +9,7 @@ from core.data import sources
 from core.data.baselines import regression_errors
 from core.data.sources import toy_source
 from core.data.toys import PATTERNS, Toy, grid
-from core.diagnosis import diagnose
+from core.diagnosis import Reference, diagnose
 from core.recipe.presets import DIGITS, HOUSING, TOYS
 from core.runs.calls import probes
 from core.runs.experiments import EXPERIMENTS
@@ -38,10 +38,10 @@ def test_tutorial_with_a_tiny_stddev_is_stuck(train):
 
 
 @pytest.mark.parametrize(("name", "accuracy"), [("Default", 0.98), ("Augmented (99%)", 0.99)])
-def test_digit_presets(train, name, accuracy):
+def test_digit_presets(session, train, name, accuracy):
     run = train(sources.MNIST, DIGITS[name])
     assert run.score.test_metric >= accuracy
-    assert diagnose(run) is None
+    assert diagnose(run, Reference.of(run.source, session.dataset(run.source, run.recipe))) is None
 
 
 @pytest.mark.parametrize(
@@ -78,17 +78,17 @@ def test_the_concise_tutorial_agrees_with_keras_fit(session, train):
 
 
 @pytest.mark.parametrize(("name", "rmse"), [("Default", 0.51), ("Best", 0.445)])
-def test_housing_presets(train, name, rmse):
+def test_housing_presets(session, train, name, rmse):
     run = train(sources.HOUSING, HOUSING[name])
     assert run.score.test_metric <= rmse
-    assert diagnose(run) is None
+    assert diagnose(run, Reference.of(run.source, session.dataset(run.source, run.recipe))) is None
 
 
 @pytest.mark.parametrize("pattern", PATTERNS)
-def test_the_default_network_fits_every_toy(train, pattern):
+def test_the_default_network_fits_every_toy(session, train, pattern):
     run = train(toy_source(Toy(pattern=pattern)), TOYS["Default"])
     assert run.score.test_metric >= 0.95 if run.classify else run.score.test_metric < 0.15
-    assert diagnose(run) is None
+    assert diagnose(run, Reference.of(run.source, session.dataset(run.source, run.recipe))) is None
 
 
 def explode(run, **_):

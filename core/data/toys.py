@@ -131,8 +131,29 @@ def toy_preparation(toy: Toy) -> str:
     return np.stack([{formulas}], axis=1).astype("float32")'''
 
 
+@lru_cache(maxsize=64)
 def toy_par(toy: Toy) -> Par:
-    return Par()
+    plane = _kernel_error(toy.but(features=Toy.features))
+    if set(Toy.features) <= set(toy.features):
+        return Par(plane, tight=True)
+    return Par(_kernel_error(toy), plane, tight=True)
+
+
+def _kernel_error(toy: Toy) -> float:
+    """The error of the best of a few Gaussian kernel fits, which follows the toy's noise.
+
+    A kernel follows a clean surface more closely than a small network does, hence the floor.
+    """
+    data = toy_data(toy)
+    rows, x = data.train_rows, data.x.astype(float)
+    distances = np.square(x[:, None] - x[:rows]).sum(axis=2)
+    mean, errors = data.y[:rows].mean(), []
+    for width in (0.2, 0.5, 1.5):
+        kernel = np.exp(-distances / (2 * width**2))
+        weights = np.linalg.solve(kernel[:rows] + 0.3 * np.eye(rows), data.y[:rows] - mean)
+        misses = np.abs(mean + kernel[rows:] @ weights - data.y_test)
+        errors.append(np.mean(misses > 0.5) if data.classes else np.sqrt(np.mean(misses**2)))
+    return float(max(min(errors), 0 if data.classes else 0.14 * data.guess_error))
 
 
 def grid(side: int) -> np.ndarray:

@@ -14,6 +14,7 @@ PARTS = {"train": TRAIN, "test": TEST, "validation": VALIDATION}
 LAYER_STATISTICS = {
     "gradient": "Gradient size",
     "activation": "Activation size",
+    "weight": "Weight size",
     "moved": "Change in the weights",
     "variety": "Difference between units",
 }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from core.data.sources import Source
-from core.diagnosis import describe_fix, diagnose
+from core.diagnosis import Reference, describe_fix, diagnose
 from core.recipe import Recipe
 from core.runs.run import Run, Status
 from pages.components.shell import navigation, text
@@ -14,6 +14,7 @@ from pages.components.shell.frame import refusals_shown, session
 from pages.components.shell.live import live, steer
 from pages.components.shell.text import plain
 from pages.components.trainer import controls
+from pages.components.trainer.answers import data_of
 from pages.components.trainer.curves import evidence_chart
 
 View = Callable[[Run | None], None]
@@ -173,9 +174,9 @@ METRIC_HELP = {
 
 
 def _diagnosis(run: Run, train: Callable[[Source, Recipe], None]) -> None:
-    if (finding := diagnose(run)) is None:
+    if (finding := diagnose(run, Reference.of(run.source, data_of(run)))) is None:
         return
-    st.warning(
+    (st.info if finding.notice else st.warning)(
         f"**{finding.title}.** {finding.sentence}\n\n{plain(finding.evidence)}",
         icon=":material/stethoscope:",
     )
