@@ -38,8 +38,9 @@ def train(recipe: Recipe, data: Dataset) -> tuple[Network, Score | None]:
         order = plan.row_order(epoch)
         for start in range(0, len(order), recipe.batch_size):
             batch = order[start : start + recipe.batch_size]
+            x, y = tf.constant(data.x[batch]), tf.constant(data.y[batch])
             optimizer.learning_rate = plan.learning_rates(step)
-            train_step(data.x[batch], data.y[batch], tf.constant([recipe.seed, step]))
+            train_step(x, y, tf.constant([recipe.seed, step]))
             step += 1
         score = scorer.score(data, recipe.held_out, epoch + 1)
         print(f"epoch {epoch + 1}: test loss {score.test_loss:.4g}, metric {score.test_metric:.4g}")
