@@ -29,9 +29,8 @@ def _activation(recipe: Recipe, reference: Reference) -> Fix:
 def _layers(recipe: Recipe, reference: Reference) -> Fix:
     """A few units will often do, but not for features that min-max scaling has squeezed."""
     squeezed = recipe.scaling == "min_max"
-    small = (
-        sum(recipe.hidden) < (32 if reference.tight or squeezed else 8) or min(recipe.hidden) < 8
-    )
+    fewest = 32 if reference.tight or squeezed else 8
+    small = sum(recipe.hidden) < fewest or min(recipe.hidden) < 8
     deep = len(recipe.hidden) > 4 and ACTIVATIONS[recipe.activation].saturates
     fix = _as_in(reference.default, hidden=small or deep, bins=recipe.binned and recipe.bins < 8)
     return fix | {"scaling": "standard"} if small and squeezed else fix
