@@ -75,7 +75,7 @@ class Case(NamedTuple):
         return " ".join([f"{name}, {start}", *map("=".join, changed.items())])
 
 
-@dataclass(frozen=True)
+@dataclass
 class Trained:
     """What the diagnosis reads of a run."""
 
@@ -97,15 +97,11 @@ class Trained:
         """The run as it stood at each score and snapshot, and at its end."""
         history = self.history
         for epoch in sorted({entry.epoch for entry in history.scores + history.snapshots}):
-            so_far: dict[str, Any] = {
-                name: tuple(entry for entry in getattr(history, name) if entry.epoch <= epoch)
-                for name in ("points", "scores", "snapshots")
-            }
-            newest_first = so_far["scores"][::-1]
+            past = history.until(epoch)
+            newest_first = past.scores[::-1]
             score = min(newest_first, key=lambda score: score.validation_loss or 0, default=None)
             step = round(self.steps * epoch / self.recipe.total_epochs)
             if step < self.step:
-                past = replace(history, **so_far)
                 yield replace(self, history=past, score=score, step=step, exploded=False)
         yield self
 

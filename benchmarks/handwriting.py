@@ -15,7 +15,6 @@ from core.errors import Refusal
 from core.records import Network
 from core.runs.calls import probes
 from core.runs.lab import Lab
-from core.runs.tuning import fine_tune
 
 CORRECTIONS = 20
 
@@ -64,7 +63,7 @@ def tune_for_each_writer(lab: Lab, x: np.ndarray, y: np.ndarray, writers: np.nda
         seen, unseen = np.array_split(np.flatnonzero(writers == writer), 2)
         if len(taught := seen[wrong[seen]][:CORRECTIONS]):
             started = time.perf_counter()
-            tuned = fine_tune(lab, shipped_network(), list(x[taught]), y[taught].tolist())
+            tuned = lab.fine_tune(shipped_network(), list(x[taught]), y[taught].tolist())
             times.append(time.perf_counter() - started)
             before += wrong[unseen].sum()
             after += (answers(lab, tuned.network, x[unseen]) != y[unseen]).sum()

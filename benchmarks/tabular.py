@@ -2,23 +2,21 @@
 
 import statistics
 import time
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import psutil
 
 from benchmarks.report import VISITOR, megabytes, parser, report, show, warm_lab
 from core.data import sources
-from core.data.baselines import baselines, linear_errors
 from core.data.sources import Source
 from core.data.tables import read_sheet, understand
 from core.data.tabular import Problem
 from core.errors import Refusal
 from core.recipe import Recipe
 from core.recipe.presets import HOUSING, table_recipe
-from core.runs.datasets import OwnTable
 from core.runs.session import Session
-from core.tasks import Errors
 
 SEEDS = (0, 1, 2)
 
@@ -43,7 +41,7 @@ def california(session: Session) -> dict[str, float]:
         for name in ("Default", "Best")
     }
     data = session.dataset(sources.HOUSING, Recipe())
-    boosted = (cast(Errors, baselines(data, seed)["Gradient boosting"]).rmse for seed in SEEDS)
+    boosted = (data.baselines(seed)["Gradient boosting"]["RMSE"] for seed in SEEDS)
     return figures | {"boosting_rmse": statistics.fmean(boosted)}
 
 
@@ -64,7 +62,9 @@ def own_table(session: Session, path: Path, target: str) -> dict[str, Any]:
             raise Refusal(column.question)
     features = [name for name in columns if name != target]
     problem = Problem.of(table.frame, target, features)
-    source = session.offer_table(path.name, "", lambda: OwnTable(problem, tuple(columns.values())))
+    source = session.offer_table(
+        path.name, "", lambda: replace(problem, columns=tuple(columns.values()))
+    )
     recipe = table_recipe(len(problem.rows))
     rmse = trained_rmse(session, "default recipe", source, recipe)
     show("megabytes, with the workers", megabytes(psutil.Process()))
@@ -73,7 +73,7 @@ def own_table(session: Session, path: Path, target: str) -> dict[str, Any]:
         "target_mean": float(problem.rows[target].mean()),
         "numeric_columns": [name for name in features if columns[name].kind == "number"],
         "rmse": rmse,
-        "linear_rmse": linear_errors(session.dataset(source, recipe)).rmse,
+        "linear_rmse": session.dataset(source, recipe).baselines()["Linear regression"]["RMSE"],
     }
 
 

@@ -1,6 +1,6 @@
 """What training and probing leave behind. All of it is plain numbers and arrays."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -66,6 +66,19 @@ class History:
             self.guess_error or later.guess_error,
         )
 
+    def until(self, epoch: float) -> "History":
+        return replace(
+            self,
+            points=tuple(point for point in self.points if point.epoch <= epoch),
+            scores=tuple(score for score in self.scores if score.epoch <= epoch),
+            snapshots=tuple(inside for inside in self.snapshots if inside.epoch <= epoch),
+        )
+
+    def series(self, field: str, by: str = "epoch", factor: float = 1) -> list[tuple[float, float]]:
+        """One field of the scores against another, wherever it was measured."""
+        pairs = ((getattr(score, by), getattr(score, field)) for score in self.scores)
+        return [(x, factor * y) for x, y in pairs if y is not None]
+
 
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
@@ -113,3 +126,12 @@ class Reading:
     probabilities: np.ndarray  # [10]
     units: list[np.ndarray]  # each hidden layer's outputs
     evidence: np.ndarray  # [28, 28]: ink times its gradient; positive speaks for the digit
+
+
+@dataclass(frozen=True, eq=False)
+class Tuned:
+    """A fine-tuned copy of a network, with accuracies before and after."""
+
+    network: Network
+    samples: tuple[float, float]
+    mnist: tuple[float, float]

@@ -9,7 +9,7 @@ import math
 import warnings
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -23,19 +23,12 @@ FITTING_CELLS = 10_000_000  # scikit-learn's models see at most this many number
 Linear = tuple[np.ndarray, np.ndarray]  # a kernel [features, outputs] and a bias [outputs]
 
 
-class Errors(NamedTuple):
-    """A regression's errors, in the target's own units."""
-
-    rmse: float
-    mae: float
-    r2: float
-
-
 @dataclass(frozen=True)
 class Task(ABC):
     """Rows are `x` [rows, features], targets `y` [rows] and raw `scores` [rows, outputs]."""
 
     classes: int = 0
+    metric_name: ClassVar[str]
 
     @property
     def outputs(self) -> int:
@@ -58,8 +51,8 @@ class Task(ABC):
         """What the scores mean, by stock Keras layers: probabilities, or the rescaled target."""
 
     @abstractmethod
-    def error(self, y: np.ndarray, answers: np.ndarray) -> float:
-        """The share of wrong answers, or their RMSE."""
+    def error(self, metric: float) -> float:
+        """A metric as something to make small: the share of wrong answers, or the RMSE."""
 
     @abstractmethod
     def guess_error(self, y: np.ndarray) -> float:
@@ -73,11 +66,11 @@ class Task(ABC):
     def baselines(
         self, x: np.ndarray, y: np.ndarray, x_test: np.ndarray, seed: int
     ) -> dict[str, np.ndarray]:
-        """What simpler methods predict for `x_test`."""
+        """The answers of simpler methods for `x_test`."""
 
     @abstractmethod
-    def report(self, y: np.ndarray, predicted: np.ndarray) -> Errors | float:
-        """The figures by which methods are compared: `Errors`, or the accuracy."""
+    def report(self, y: np.ndarray, answers: np.ndarray) -> dict[str, float]:
+        """The figures by which methods are compared, the metric among them."""
 
     def _affordable(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         rows = FITTING_CELLS // max(x.shape[1], 5 * self.classes)
@@ -85,6 +78,8 @@ class Task(ABC):
 
 
 class Regression(Task):
+    metric_name = "RMSE"
+
     def losses(self, y: Tensor, scores: Tensor, recipe: Recipe) -> Tensor:
         return self.metrics(y, scores)
 
@@ -101,8 +96,8 @@ class Regression(Task):
 
         return layers.Rescaling(scale, offset)(scores)
 
-    def error(self, y: np.ndarray, answers: np.ndarray) -> float:
-        return self.report(y, answers).rmse
+    def error(self, metric: float) -> float:
+        return metric
 
     def guess_error(self, y: np.ndarray) -> float:
         return float(y.std())
@@ -124,19 +119,21 @@ class Regression(Task):
             "Gradient boosting": boosting.predict(x_test),
         }
 
-    def report(self, y: np.ndarray, predicted: np.ndarray) -> Errors:
+    def report(self, y: np.ndarray, answers: np.ndarray) -> dict[str, float]:
         from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
 
-        measures = root_mean_squared_error, mean_absolute_error, r2_score
-        return Errors(*(float(measure(y, predicted)) for measure in measures))
+        measures = {"RMSE": root_mean_squared_error, "MAE": mean_absolute_error, "R²": r2_score}
+        return {name: float(measure(y, answers)) for name, measure in measures.items()}
 
 
 class Classification(Task):
+    metric_name = "accuracy"
+
     def metric(self, mean: float, target_scale: float) -> float:
         return mean
 
-    def error(self, y: np.ndarray, answers: np.ndarray) -> float:
-        return 1 - self.report(y, answers.argmax(axis=1))
+    def error(self, metric: float) -> float:
+        return 1 - metric
 
     def guess_error(self, y: np.ndarray) -> float:
         return float(1 - np.bincount(y.astype(int)).max() / len(y))
@@ -156,10 +153,11 @@ class Classification(Task):
             "Gradient boosting": boosting.fit(*self._affordable(x, y)).predict(x_test),
         }
 
-    def report(self, y: np.ndarray, predicted: np.ndarray) -> float:
+    def report(self, y: np.ndarray, answers: np.ndarray) -> dict[str, float]:
         from sklearn.metrics import accuracy_score
 
-        return float(accuracy_score(y, predicted))
+        predicted = answers.argmax(axis=1) if answers.ndim == 2 else answers
+        return {"accuracy": float(accuracy_score(y, predicted))}
 
     def _smoothed(self, wanted: Tensor, recipe: Recipe) -> Tensor:
         return wanted * (1 - recipe.smoothing) + recipe.smoothing / self.classes

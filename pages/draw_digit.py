@@ -7,7 +7,6 @@ import streamlit as st
 from core.digits.reader import shipped_network
 from core.recipe.settings import Flag, Settings, Text
 from core.records import Network
-from core.runs import tuning
 from core.runs.run import Run
 from pages.components.draw import corrections
 from pages.components.draw.pad import pad, picture_uploader
@@ -49,6 +48,9 @@ frame.open_page(pages.DRAW)
 options = Form("draw", Options()).open()
 if address().given is not None:
     st.session_state.pop("picture", None)
+if not corrections.corrections().samples:  # a copy lasts only as long as its tab
+    for box in [box for box in ("network", "beside") if getattr(options.value, box) == COPY]:
+        options.change(**{box: getattr(Options, box)})
 frame.forms_opened()
 
 runs = {
@@ -62,6 +64,9 @@ if corrections.corrections().samples:
 names |= {id: run.name for id, run in runs.items()}
 first = options.value.network if options.value.network in names else SHIPPED
 second = options.value.beside if options.value.beside in names else None
+with st.container():
+    if {options.value.network, options.value.beside} - {NOBODY, *names}:
+        st.info("This link names a network that is gone or is not yours, so that is left out.")
 
 left, right = st.columns([4, 9], gap="medium")
 upload_column, first_column, second_column, switch_column = st.columns([4, 3, 3, 3], gap="medium")
@@ -103,13 +108,13 @@ def answer() -> None:
         for column, (label, choice) in zip(columns, readers, strict=True):
             with column:
                 show_reading(label, label, names[choice], network_of(choice), drawing)
-        pupil = network_of(SHIPPED if first == COPY else first)
-        if drawing and pupil and st.session_state.get("ready_to_tune") != first:
+        original = network_of(SHIPPED if first == COPY else first)
+        if drawing and original and st.session_state.get("ready_to_tune") != first:
             st.session_state.ready_to_tune = first
-            tuning.get_ready(lab(), pupil)
-        if corrections.corrections().due and pupil:
+            lab().prepare_tuning(original)
+        if corrections.corrections().due and original:
             with st.spinner("Teaching your copy…"):
-                corrections.learn(pupil)
+                corrections.learn(original)
             if first != COPY:
                 options.change(beside=COPY)
             st.rerun()

@@ -13,11 +13,10 @@ from pages.components.tables.district import District
 from pages.components.tables.own import earlier_table, own_table, predict_view
 from pages.components.tables.results import error_metrics, overview, results_view
 from pages.components.tables.scaling import scaling_view
+from pages.components.trainer.answers import View, when_trained
 from pages.components.trainer.controls import recipe_form
-from pages.components.trainer.downloads import downloads_view
-from pages.components.trainer.inspector import layers_view, weights_view
+from pages.components.trainer.inspector import INSPECTORS
 from pages.components.trainer.layout import trainer
-from pages.components.trainer.monitor import View
 
 frame.open_page(pages.HOUSING)
 kind = switch(
@@ -29,13 +28,14 @@ if spec.load:
     source = source_of(kind)
 else:
     navigation.subject_form(kind).open()
-    special["Predict new rows"] = predict_view
+    special["Predict new rows"] = when_trained(predict_view)
     with st.container(), frame.refusals_shown():
         if source := own_table() or earlier_table():
             problem = session().problem(source)
             default = spec.presets_for(len(problem.rows), bool(problem.classes))["Default"]
 if source == HOUSING:
-    special["Map and what if"] = partial(map_view, form=Form("district", District()).open())
+    district = Form("district", District()).open()
+    special["Map and what if"] = when_trained(partial(map_view, district))
 
 form = recipe_form(kind, default)
 if source is None:
@@ -45,10 +45,8 @@ if source is None:
 views: dict[str, View] = {
     "Curves": overview,
     "Scaling": partial(scaling_view, source, form.value),
-    "Inside": layers_view,
-    "Weights": weights_view,
-    "Results": results_view,
+    **INSPECTORS,
+    "Results": when_trained(results_view),
     **special,
-    "Download": downloads_view,
 }
 trainer(source, form, views, error_metrics, in_view=("scaling",))

@@ -12,11 +12,11 @@ from pages.components.shell import frame, pages
 from pages.components.shell.browser import figure
 from pages.components.shell.forms import switch
 from pages.components.shell.frame import lab
+from pages.components.trainer.answers import when_trained
 from pages.components.trainer.classes import classes_view
 from pages.components.trainer.controls import recipe_form
 from pages.components.trainer.curves import curves_view
-from pages.components.trainer.downloads import downloads_view
-from pages.components.trainer.inspector import layers_view, weights_view
+from pages.components.trainer.inspector import INSPECTORS
 from pages.components.trainer.layout import trainer
 
 frame.open_page(pages.MNIST)
@@ -47,11 +47,9 @@ def augmentation_view(_: Run | None) -> None:
 
 views = {
     "Curves": curves_view,
-    "Inside": layers_view,
-    "Weights": weights_view,
-    "Results": classes_view,
+    **INSPECTORS,
+    "Results": when_trained(classes_view),
     "Augmentation": augmentation_view,
-    "Download": downloads_view,
 }
 in_view = ("augmentation",) if "augmentation" in form.names else ()
 if not in_view:

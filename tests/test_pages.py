@@ -2,8 +2,6 @@
 
 import io
 import zipfile
-from contextlib import closing
-from unittest.mock import patch
 
 import keras
 import numpy as np
@@ -15,13 +13,10 @@ from benchmarks.harness import ROOT
 from core.data.dataset import Dataset, Par
 from core.data.sources import DATASETS, HOUSING, DataSpec
 from core.recipe import Recipe
-from core.runs.config import Config
 from core.runs.downloads import downloads
-from core.runs.lab import Lab
 from pages.components.shell import frame, navigation, pages
 from pages.components.shell.visitor import Tab
-from tests.runs.fakes import FakeWorker
-from tests.runs.test_released import OWNER, PREDICTIONS, restore
+from tests.runs.test_released import OWNER, PREDICTIONS
 
 
 @pytest.fixture
@@ -83,30 +78,17 @@ def test_one_entry_adds_a_data_set(lab, session, open_page, monkeypatch, tmp_pat
     assert module["CLASSES"] == list("abcdefghij")
 
 
-@pytest.fixture(scope="module")
-def released(tmp_path_factory, lab):
-    """A lab on the released store, which borrows the shared lab's warm workers."""
-    home = tmp_path_factory.mktemp("released")
-    restore(home / "runs.sqlite")
-    worker = FakeWorker()
-    worker.call = lab.call_slow
-    with patch("core.runs.lab.probe_worker", lambda: worker):
-        opened = Lab(Config(home=home), [worker])
-    with closing(opened):
-        yield opened
-
-
 @pytest.mark.parametrize("name", PREDICTIONS)
-def test_a_released_run_is_displayed_and_exported(released, open_page, tmp_path, name):
-    session = released.session(OWNER)
+def test_a_released_run_is_displayed_and_exported(released_lab, open_page, tmp_path, name):
+    session = released_lab.session(OWNER)
     run = session.run(next(run.id for run in session.runs() if run.name == name))
     page, query = navigation.trainer_link(run.source, run.recipe)
-    app = open_page(released, OWNER, page, query | {"run": navigation.short_id(run)})
+    app = open_page(released_lab, OWNER, page, query | {"run": navigation.short_id(run)})
     assert any(text.value.startswith(f"**{name} ·") for text in app.markdown)
     assert not any("controls now differ" in text.value for text in app.markdown)
     look_at_every_tab(app, run.source.kind)
 
-    files = {name: build() for name, build in downloads(released, run).items()}
+    files = {name: build() for name, build in downloads(released_lab, run).items()}
     compile(files["prepare_inputs.py"], "prepare_inputs.py", "exec")
     (tmp_path / "model.keras").write_bytes(files["model.keras"])
     x = np.load(io.BytesIO(zipfile.ZipFile(io.BytesIO(files["train.zip"])).read("data.npz")))[
@@ -119,10 +101,10 @@ def test_a_released_run_is_displayed_and_exported(released, open_page, tmp_path,
     np.testing.assert_allclose(np.squeeze(answers), expected, rtol=1e-4, atol=1e-4)
 
 
-def test_released_runs_and_sweeps_are_listed(released, open_page):
-    app = open_page(released, OWNER, pages.COMPARE)
+def test_released_runs_and_sweeps_are_listed(released_lab, open_page):
+    app = open_page(released_lab, OWNER, pages.COMPARE)
     assert set(app.dataframe[0].value.Name) == {*PREDICTIONS, "paused"}
-    app = open_page(released, OWNER, pages.COMPARE, {"view": "sweeps"})
+    app = open_page(released_lab, OWNER, pages.COMPARE, {"view": "sweeps"})
     assert "Resume" in [button.label for button in app.button]
 
 
@@ -134,5 +116,6 @@ def test_deleting_the_ticked_runs_asks_first_and_spares_pinned_ones(lab, session
     app.session_state.ticked = [run.id for run in runs]
     confirm = shown(app).button(key="Delete the ticked runs")
     assert confirm.label == "Yes, delete 8 runs"
+    session.label(runs[1].id, pinned=True)  # as another tab might
     confirm.click().run()
-    assert [run.number for run in session.runs()] == [10, 1]
+    assert [run.number for run in session.runs()] == [10, 2, 1]

@@ -6,7 +6,6 @@ import pytest
 
 from benchmarks import peers
 from core.data import sources
-from core.data.baselines import regression_errors
 from core.data.sources import toy_source
 from core.data.toys import PATTERNS, Toy, grid
 from core.diagnosis import Reference, diagnose
@@ -72,7 +71,7 @@ def test_the_concise_tutorial_agrees_with_keras_fit(session, train):
     model, optimizer = peers.keras_parts(recipe, x, y)
     model.compile(optimizer, "mse", steps_per_execution=64)
     model.fit(x, y, recipe.batch_size, recipe.epochs, verbose=0)
-    theirs = regression_errors(data, model(data.x_test).numpy()[:, 0]).rmse ** 2
+    theirs = data.report(model(data.x_test).numpy()[:, 0])["RMSE"] ** 2
     assert ours == pytest.approx(theirs, abs=0.03)
     assert ours <= 0.38
 

@@ -96,3 +96,12 @@ def test_only_settings_that_compiled_code_depends_on_are_in_the_structure():
     assert Recipe(slope=0.2, bins=8, scaling="quantile", seed=3).structure() == Recipe()
     for change in [{"activation": "leaky_relu", "slope": 0.2}, {"scaling": "bins", "bins": 8}]:
         assert Recipe(**change).structure() == Recipe(**change)
+
+
+def test_a_sweep_over_inits_names_a_stddev_only_where_it_is_used():
+    sweep = Sweep(MNIST, DIGITS["Tutorial"], {"init": ("normal", "he")})
+    assert "stddev" not in sweep.shared()
+    assert [recipe.describe(["init", "stddev"]) for recipe in sweep.all_recipes()] == [
+        "Init Normal · Init stddev 0.1",
+        "Init He",
+    ]

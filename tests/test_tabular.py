@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,6 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from core.data.baselines import baselines, linear_errors
 from core.data.housing import FEATURES, housing, unfamiliar
 from core.data.predictions import predict_rows
 from core.data.tables import read_sheet, understand
@@ -19,7 +19,6 @@ from core.nn.engine import advance
 from core.recipe import Recipe
 from core.recipe.presets import table_recipe
 from core.runs.calls import probes
-from core.runs.datasets import OwnTable
 from pages.components.tables.district import District
 
 
@@ -42,7 +41,7 @@ def shop(rows=300, seed=0, curved=False):
 def offer(session, frame, target):
     table = understand(read_sheet(frame.to_csv(index=False).encode(), "shop.csv"))
     problem = Problem.of(table.frame, target, [name for name in frame if name != target])
-    return session.offer_table("shop", target, lambda: OwnTable(problem, table.columns))
+    return session.offer_table("shop", target, lambda: replace(problem, columns=table.columns))
 
 
 def linear_rmse(data):
@@ -54,8 +53,8 @@ def linear_rmse(data):
 def test_the_housing_split_and_baselines_are_the_reference_ones():
     train, test = train_test_split(np.arange(20_640), test_size=0.2, random_state=42)
     assert list(housing().rows.index) == [*train, *test]
-    errors = baselines(prepare_problem(housing(), Recipe()).data).values()
-    assert [e.rmse for e in errors] == pytest.approx([1.145, 0.746, 0.462], abs=0.005)
+    errors = prepare_problem(housing(), Recipe()).data.baselines().values()
+    assert [e["RMSE"] for e in errors] == pytest.approx([1.145, 0.746, 0.462], abs=0.005)
 
 
 @pytest.mark.parametrize(
@@ -74,7 +73,7 @@ def test_least_squares_matches_scikit_learn_with_one_hot_columns():
     data = prepare_problem(problem, Recipe()).data
     line = LinearRegression().fit(data.x[:240].astype(float), problem.train.price)
     rmse = np.sqrt(np.mean((line.predict(data.x_test) - problem.test.price) ** 2))
-    assert linear_errors(data).rmse == pytest.approx(rmse, rel=1e-4)
+    assert data.baselines()["Linear regression"]["RMSE"] == pytest.approx(rmse, rel=1e-4)
 
 
 @pytest.mark.parametrize("scaling", Recipe.specs()["scaling"].options)
@@ -130,7 +129,7 @@ def test_the_baselines_of_classes_match_scikit_learn(classes):
     frame["price"] = pd.qcut(frame.price, classes, labels=list("abc"[:classes])).astype(str)
     data = prepare_problem(Problem.of(frame, "price", ["area", "age", "town"]), Recipe()).data
     line = LogisticRegression().fit(data.x[:240], data.y[:240])
-    found = baselines(data)
+    found = {method: figures["accuracy"] for method, figures in data.baselines().items()}
     assert found["Logistic regression"] == line.score(data.x_test, data.y_test)
     commonest = np.bincount(data.y[:240].astype(int)).argmax()
     assert found["The commonest class"] == np.mean(data.y_test == commonest)
@@ -143,10 +142,10 @@ def test_a_category_is_classified_and_new_rows_are_answered(lab, session, train,
     run = train(offer(session, frame, "price"), table_recipe(600, classify=True))
     prepared = session.prepared(run.source, run.recipe)
     assert run.score.test_metric > 0.88
-    assert baselines(prepared.data)["The commonest class"] < 0.6
+    assert prepared.data.baselines()["The commonest class"]["accuracy"] < 0.6
 
     def answer(content):
-        features = list(session.table(run.source).columns[:-1])
+        features = list(session.problem(run.source).columns[:-1])
         ask = lambda x: lab.call_quick(probes.predict, session.network(run), x)  # noqa: E731
         return predict_rows(read_sheet(content, "new.csv"), features, "price", prepared, ask)
 

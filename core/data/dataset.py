@@ -35,8 +35,8 @@ class Par(NamedTuple):
     """The test error that a sound recipe reaches: the share of wrong answers, or the RMSE."""
 
     error: float | None = None  # unknown for a visitor's table
-    with_plane: float | None = None  # for a toy that lacks x₁ or x₂: the error with those two
-    tight: bool = False  # the default only just suffices, so a fix must give up nothing of it
+    with_x1_x2: float | None = None  # for a toy that lacks x₁ or x₂: the error with those two
+    no_slack: bool = False  # the default only just suffices, so a fix must give up nothing of it
 
 
 class Split(NamedTuple):
@@ -99,3 +99,12 @@ class Dataset:
     def guess_error(self) -> float:
         """The training error of ignoring the inputs: of the commonest class, or of the mean."""
         return self.task.guess_error(self.in_units(self.y_train))
+
+    def report(self, answers: np.ndarray) -> dict[str, float]:
+        """How good answers for the test rows are, in the target's own units."""
+        return self.task.report(self.in_units(self.y_test), self.in_units(answers))
+
+    def baselines(self, seed: int = 0) -> dict[str, dict[str, float]]:
+        """The same for simpler methods."""
+        answers = self.task.baselines(self.x_train, self.y_train, self.x_test, seed)
+        return {method: self.report(each) for method, each in answers.items()}

@@ -4,7 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from urllib.parse import parse_qsl, urlencode
 
 from core.data.dataset import Dataset, Par
@@ -16,6 +16,9 @@ from core.recipe.settings import Settings
 
 if TYPE_CHECKING:  # imported on first use: pandas takes half a second, which digits need not wait
     from core.data.tabular import Problem
+
+# The first three choose the page that trains on a data set. Pictures are square, grey and labelled.
+Trait = Literal["pictures", "table", "plane", "classes", "digits"]
 
 PICTURE_PREPARATION = '''def prepare(images):
     """Pictures from 0 to 255, of the size and style of those that the model was trained on."""
@@ -54,14 +57,10 @@ class Source(NamedTuple):
 
 @dataclass(frozen=True)
 class DataSpec:
-    """All that sets one data set apart. Its functions are given its `options`.
-
-    `traits` choose the page that trains on it and the settings that apply: it is "pictures", a
-    "table" or a "plane", it may have "classes", and its pictures may be 28x28 "digits".
-    """
+    """All that sets one data set apart. Its functions are given its `options`."""
 
     title: str
-    traits: set[str]
+    traits: set[Trait]  # they decide which settings apply
     load: Callable[[Any], "Dataset | Problem"] | None  # None for what visitors upload
     presets: Mapping[str, Recipe] | Callable[[int, bool], Recipe]  # or a default to suit the data
     options: type[Settings] = Settings  # what a visitor may choose about the data
@@ -114,7 +113,7 @@ DATASETS = {
 }
 
 
-def titles(trait: str) -> dict[str, str]:
+def titles(trait: Trait) -> dict[str, str]:
     """Of the data sets that have a trait, by kind."""
     return {kind: spec.title for kind, spec in DATASETS.items() if trait in spec.traits}
 

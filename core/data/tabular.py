@@ -16,6 +16,7 @@ from sklearn.model_selection import train_test_split
 
 from core.data.dataset import Dataset, split_rows
 from core.data.inputs import numbers, prepare
+from core.data.tables import Column
 from core.errors import Refusal
 from core.recipe import Recipe
 
@@ -40,6 +41,7 @@ class Problem:
     target: str
     train_rows: int
     left_out: int = 0  # rows that had no target
+    columns: tuple[Column, ...] = ()  # how they were read, for an upload
 
     @classmethod
     def of(cls, table: pd.DataFrame, target: str, features: list[str]) -> "Problem":

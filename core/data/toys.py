@@ -135,8 +135,8 @@ def toy_preparation(toy: Toy) -> str:
 def toy_par(toy: Toy) -> Par:
     plane = _kernel_error(toy.but(features=Toy.features))
     if set(Toy.features) <= set(toy.features):
-        return Par(plane, tight=True)
-    return Par(_kernel_error(toy), plane, tight=True)
+        return Par(plane, no_slack=True)
+    return Par(_kernel_error(toy), plane, no_slack=True)
 
 
 def _kernel_error(toy: Toy) -> float:

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from core.data.dataset import Par
 from core.diagnosis.reference import Reference
 from core.diagnosis.repairs import Fix, allowed, changes, name_of, repair, restart
 from core.recipe import Recipe
@@ -16,16 +17,12 @@ from core.records import History, Score
 class Observed(Protocol):
     """What the diagnosis reads of a run."""
 
-    @property
-    def recipe(self) -> Recipe: ...
-    @property
-    def history(self) -> History: ...
-    @property
-    def score(self) -> Score | None: ...
-    @property
-    def step(self) -> int: ...
-    @property
-    def steps(self) -> int: ...
+    recipe: Recipe
+    history: History
+    score: Score | None
+    step: int
+    steps: int
+
     @property
     def exploded(self) -> bool: ...
 
@@ -44,6 +41,7 @@ class Case:
     def __init__(self, run: Observed, reference: Reference) -> None:
         self.run, self.recipe, self.history = run, run.recipe, run.history
         self.reference, self.classify = reference, bool(reference.data.classes)
+        self.error = reference.data.task.error
         self.first, self.last = self.history.snapshots[0], self.history.snapshots[-1]
         self.losses = np.array([point.loss for point in self.history.points])
         self.saturates = ACTIVATIONS[self.recipe.activation].saturates
@@ -62,9 +60,6 @@ class Case:
         peak = self.losses.max(initial=0) / max(start, 1e-12)
         self.overshot = peak > (1.4 if self.travelled > 3 else 10)
 
-    def error(self, metric: float) -> float:
-        return 1 - metric if self.classify else metric
-
     @cached_property
     def repairs(self) -> Fix:
         """The settings that are amiss, with their new values."""
@@ -74,11 +69,14 @@ class Case:
     def struggling(self) -> bool:
         """Whether the run does badly, has had its chance, and another recipe could do better."""
         reference, recipe, guess = self.reference, self.recipe, self.history.guess_error
-        suspect = repair(recipe, replace(reference, tight=False)) != recipe
-        if reference.par is None:  # there may be nothing to learn, so the score proves little
+        suspect = repair(recipe, replace(reference, par=Par())) != recipe
+        if reference.par.error is None:  # there may be nothing to learn, so the score proves little
             par, could_improve = (0 if self.classify else 0.4 * guess), suspect
         else:
-            par, could_improve = reference.par, recipe.but(rounds=1) != restart(recipe, reference)
+            par, could_improve = (
+                reference.par.error,
+                recipe.but(rounds=1) != restart(recipe, reference),
+            )
         limit, halfway = reference.limit(par), (par + guess) / 2
         if not self.finished:
             if self.run.step < 2 * reference.plan(reference.default).steps:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from core.data.dataset import Dataset
+from core.data.dataset import Dataset, Par
 from core.data.plan import Plan
 from core.data.sources import Source
 from core.recipe import Recipe
@@ -11,18 +11,14 @@ from core.recipe import Recipe
 
 @dataclass(frozen=True)
 class Reference:
-    """After the data and a recipe that works on it come the fields of `Par`."""
-
     data: Dataset
     default: Recipe
-    par: float | None
-    plane_par: float | None
-    tight: bool
+    par: Par
 
     @classmethod
     def of(cls, source: Source, data: Dataset) -> Self:
         default = source.spec.presets_for(len(data.y), bool(data.classes))["Default"]
-        return cls(data, default, *source.spec.par(source.options))
+        return cls(data, default, source.spec.par(source.options))
 
     def plan(self, recipe: Recipe) -> Plan:
         return Plan.of(recipe, self.data)

@@ -29,7 +29,7 @@ def _activation(recipe: Recipe, reference: Reference) -> Fix:
 def _layers(recipe: Recipe, reference: Reference) -> Fix:
     """A few units will often do, but not for features that min-max scaling has squeezed."""
     squeezed = recipe.scaling == "min_max"
-    fewest = 32 if reference.tight or squeezed else 8
+    fewest = 32 if reference.par.no_slack or squeezed else 8
     small = sum(recipe.hidden) < fewest or min(recipe.hidden) < 8
     deep = len(recipe.hidden) > 4 and ACTIVATIONS[recipe.activation].saturates
     fix = _as_in(reference.default, hidden=small or deep, bins=recipe.binned and recipe.bins < 8)
@@ -40,7 +40,7 @@ def _init(recipe: Recipe, reference: Reference) -> Fix:
     """A layer with n inputs multiplies the size of a signal by about `stddev * sqrt(n)`."""
     widths = layer_sizes(recipe, reference.data.shape)[:-1]
     gain = math.prod(recipe.stddev * math.sqrt(inputs) for inputs in widths)
-    sound = (0.5 if reference.tight else 0.05) < gain < 10
+    sound = (0.5 if reference.par.no_slack else 0.05) < gain < 10
     if recipe.init != "zeros" and (sound or not INITS[recipe.init].takes_stddev):
         return {}
     if recipe.activation == reference.default.activation:
@@ -49,7 +49,7 @@ def _init(recipe: Recipe, reference: Reference) -> Fix:
 
 
 def _steps(recipe: Recipe, reference: Reference) -> Fix:
-    default, enough = reference.default, 1 if reference.tight else 0.5
+    default, enough = reference.default, 1 if reference.par.no_slack else 0.5
     huge = recipe.batch_size > default.batch_size / enough and reference.length(recipe) < enough
     fix = _as_in(default, batch_size=huge or recipe.batch_size < default.batch_size / 16)
     short = reference.length(recipe.but(**fix)) < enough and recipe.epochs < default.epochs
@@ -63,7 +63,7 @@ def _rate(recipe: Recipe, reference: Reference) -> Fix:
     pace = recipe.learning_rate / (usual * boldness)  # 1 for the default
     same = recipe.optimizer == default.optimizer
     length = reference.length(recipe) * (2 if recipe.schedule == "constant" else 1) if same else 1
-    if pace < 4 and pace * max(1, length) > (0.9 if reference.tight else 0.4):
+    if pace < 4 and pace * max(1, length) > (0.9 if reference.par.no_slack else 0.4):
         return {}
     if same or boldness > 2:  # on such data, another optimiser's usual rate is no guide
         return _as_in(default, optimizer=True, learning_rate=True)
@@ -71,7 +71,7 @@ def _rate(recipe: Recipe, reference: Reference) -> Fix:
 
 
 def _restraints(recipe: Recipe, reference: Reference) -> Fix:
-    default, slack = reference.default, not reference.tight
+    default, slack = reference.default, not reference.par.no_slack
     decay = max(default.weight_decay, slack * 0.001 / recipe.learning_rate)
     return _as_in(
         default,

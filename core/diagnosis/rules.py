@@ -25,9 +25,10 @@ def _calmer(case: Case) -> Fix:
 
 
 def _shortfall(case: Case, par: float) -> str:
+    start = "In the last epoch, the test" if case.recipe.early_stopping else "The test"
     if case.classify:
-        return f"Test accuracy is {1 - case.test_error:.0%}, where {1 - par:.0%} is within reach"
-    return f"The test error is {case.test_error / par:.1f} times what is within reach"
+        return f"{start} accuracy is {1 - case.test_error:.0%}, where {1 - par:.0%} is within reach"
+    return f"{start} error is {case.test_error / par:.1f} times what is within reach"
 
 
 def _unscaled(case: Case) -> Finding | None:
@@ -221,7 +222,7 @@ def _too_slow(case: Case) -> Finding | None:
 
 def _falling_short(case: Case) -> Finding | None:
     """A poor end with no sign of trouble inside. What the fix changes names the likely cause."""
-    par, recipe = case.reference.par, case.recipe
+    par, recipe = case.reference.par.error, case.recipe
     if par is None or not case.finished or not case.struggling:
         return None
     fix, short = case.fix({}), f"{_shortfall(case, par)}."
@@ -247,10 +248,10 @@ def _falling_short(case: Case) -> Finding | None:
 
 
 def _blind(case: Case) -> Finding | None:
-    reference, par = case.reference, case.reference.plane_par
+    reference, par = case.reference, case.reference.par.with_x1_x2
     if par is None or not case.finished:
         return None
-    if min(case.test_error, reference.par or 0) < reference.limit(par):
+    if min(case.test_error, reference.par.error or 0) < reference.limit(par):
         return None
     return Finding(
         "The inputs are not enough",

@@ -1,6 +1,5 @@
 """Teaching a copy of a network one person's handwriting, without letting it forget MNIST."""
 
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -8,30 +7,16 @@ import numpy as np
 from core.data.dataset import Dataset
 from core.data.mnist import mnist
 from core.recipe import Recipe
-from core.records import Network
 
 MAX_SAMPLES = 100
 ROWS = 3072  # to tune on: copies of the samples, their look-alikes, and MNIST for the rest
 
 
-@dataclass(frozen=True, eq=False)
-class Tuned:
-    """The copy, with accuracies before and after."""
-
-    network: Network
-    samples: tuple[float, float]
-    mnist: tuple[float, float]
-
-
 def tuning_recipe(recipe: Recipe) -> Recipe:
     """Two gentle epochs for a network that was trained by `recipe`."""
-    kept = ("hidden", "activation", "slope", "loss", "smoothing")
-    return Recipe(
-        **{name: getattr(recipe, name) for name in kept},
-        learning_rate=0.0005,
-        schedule="warm_cosine",
-        epochs=2,
-    )
+    own = {"optimizer": "adam", "batch_size": 128, "learning_rate": 0.0005, "epochs": 2}
+    plain = {"dropout": 0.0, "l1": 0.0, "weight_decay": 0.0, "augmentation": ()}
+    return recipe.structure().but(schedule="warm_cosine", **own, **plain)
 
 
 @cache

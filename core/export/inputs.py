@@ -21,9 +21,10 @@ TEMPLATES = jinja2.Environment(
 )
 
 
-def array_module(prepare: str, classes: Sequence[str]) -> str:
+def array_module(prepare: str, classes: Sequence[str], **values: Any) -> str:
     """`prepare` is the source of that function, which may use NumPy."""
-    return _render(prepare, classes)
+    template = TEMPLATES.get_template("prepare_inputs.py.jinja")
+    return template.render(values, prepare=prepare, classes=list(classes), constant=_constant)
 
 
 def table_module(columns: Sequence["Column"], inputs: list["Input"], classes: Sequence[str]) -> str:
@@ -32,7 +33,7 @@ def table_module(columns: Sequence["Column"], inputs: list["Input"], classes: Se
     from core.data.tables import portable
 
     described = portable.describe(columns, inputs)
-    return _render(
+    return array_module(
         "",
         classes,
         columns=described,
@@ -42,11 +43,6 @@ def table_module(columns: Sequence["Column"], inputs: list["Input"], classes: Se
         numbers=inspect.getsource(numbers),
         encode=inspect.getsource(prepare).replace("def prepare", "def encode"),
     )
-
-
-def _render(prepare: str, classes: Sequence[str], **values: Any) -> str:
-    template = TEMPLATES.get_template("prepare_inputs.py.jinja")
-    return template.render(values, prepare=prepare, classes=list(classes), constant=_constant)
 
 
 def _constant(name: str, value: object) -> str:

@@ -9,7 +9,7 @@ from core.data.plan import MAX_PARAMETERS
 from core.nn.model import build_model, row_specs
 from core.nn.scoring import Scorer
 from core.nn.statistics import layer_statistics
-from core.nn.step import build_optimizer, train_step, training_inputs
+from core.nn.step import build_optimizer, training_inputs
 from core.recipe import Recipe
 
 
@@ -50,12 +50,14 @@ class Compiled:
             step_key = key + [0, i]  # noqa: RUF005 (this adds tensors)
             self.optimizer.learning_rate.assign(rates[i])
             inputs = training_inputs(self.model, self.recipe, x[i], y[i], step_key)
-            share = (
-                tf.cast(tf.range(x.shape[1], dtype=tf.float32) < counts[i], tf.float32) / counts[i]
-            )
-            loss, scores = train_step(
-                self.model, self.optimizer, self.task, self.recipe, inputs, y[i], share
-            )
+            # Each row's part in the mean: 1 / rows, or 0 for the padding of a short batch.
+            share = tf.cast(tf.range(float(x.shape[1])) < counts[i], tf.float32) / counts[i]
+            with tf.GradientTape() as tape:
+                scores = self.model(inputs, training=True)
+                loss = tf.reduce_sum(share * self.task.losses(y[i], scores, self.recipe))
+                penalised = loss + sum(self.model.losses)
+            weights = self.model.trainable_weights
+            self.optimizer.apply(tape.gradient(penalised, weights), weights)
             metric = tf.reduce_sum(share * self.task.metrics(y[i], scores))
             results = tf.tensor_scatter_nd_update(results, [[i]], [[loss, metric]])
             i += 1

@@ -1,9 +1,5 @@
 """Questions to a trained network. None of them waits for XLA to compile."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
-
 import cachetools
 import keras
 import numpy as np
@@ -12,32 +8,33 @@ import tensorflow as tf
 from core.data.dataset import Dataset, Shape
 from core.data.plan import MAX_PARAMETERS, Plan
 from core.nn.augment import augment
-from core.nn.model import Trace, as_inputs, build_model, tracer
+from core.nn.model import as_inputs, build_model, tracer
 from core.recipe import Recipe
 from core.records import Network, Reading
 
 
-@dataclass
 class _Loaded:
-    model: keras.Model
-    answers: keras.Model  # from scores to probabilities, or to the scaled target
-    trace: Callable[[tf.Tensor], Trace]
-    explain: Callable[[np.ndarray], list[tf.Tensor]]
-    key: str = ""  # of the network whose weights the model holds
+    def __init__(self, structure: Recipe, shape: Shape) -> None:
+        self.model, scores = build_model(structure, shape), keras.Input((shape.task.outputs,))
+        self.key = ""  # of the network whose weights the model holds
+        self.trace = tracer(self.model)
+        self.answers = keras.Model(scores, shape.task.answers(scores, structure, 1.0, 0.0))
+        self.explain = tf.function(self._explain, autograph=False)  # asked at every move of the pen
+
+    def _explain(self, pixels: tf.Tensor) -> list[tf.Tensor]:
+        """The probabilities, each pixel's part in the best digit's lead, and the hidden outputs."""
+        x = as_inputs(pixels)
+        with tf.GradientTape() as tape:
+            tape.watch(x)
+            _, after, scores = self.trace(x)
+            ranked = tf.math.top_k(scores[0], k=10).values
+            lead = ranked[0] - tf.reduce_logsumexp(ranked[1:])
+        return [self.answers(scores)[0], tape.gradient(lead, x) * x, *after]
 
 
-@cachetools.cached(
-    cachetools.LRUCache(
-        MAX_PARAMETERS * 3 // 2, getsizeof=lambda loaded: max(500_000, loaded.model.count_params())
-    )
-)
-def _model_for(structure: Recipe, shape: Shape) -> _Loaded:
-    model = build_model(structure, shape)
-    trace, scores = tracer(model), keras.Input((shape.task.outputs,))
-    answers = keras.Model(scores, shape.task.answers(scores, structure, 1.0, 0.0))
-    # Asked at every move of the pen, so worth tracing on first use:
-    explain = tf.function(partial(_explain, trace, answers), autograph=False)
-    return _Loaded(model, answers, trace, explain)
+_model_for = cachetools.cached(
+    cachetools.LRUCache(MAX_PARAMETERS * 3 // 2, lambda it: max(500_000, it.model.count_params()))
+)(lambda structure, shape: _Loaded(structure, shape))
 
 
 def _load(network: Network) -> _Loaded:
@@ -66,7 +63,8 @@ def shuffled_errors(network: Network, data: Dataset, groups: list[list[int]]) ->
     x, y = data.x_test[:rows], data.y_test[:rows]
 
     def error(x: np.ndarray) -> float:
-        return data.task.error(y, predict(network, x)) * data.target_scale
+        metric = data.task.report(y, predict(network, x))[data.task.metric_name]
+        return data.task.error(metric) * data.target_scale
 
     order, usual, rises = np.random.default_rng(0).permutation(rows), error(x), []
     for group in groups:
@@ -83,26 +81,13 @@ def layer_outputs(network: Network, x: np.ndarray) -> list[np.ndarray]:
 
 
 def plane_outputs(network: Network, x: np.ndarray, few: np.ndarray, units: int) -> list[np.ndarray]:
-    """The first `units` of each hidden layer for a `few` of the rows, then the scores of all."""
+    """The first `units` of each hidden layer for a `few` of the rows, then the answers for all."""
     *hidden, _ = layer_outputs(network, x[few])
-    return [*(h[:, :units] for h in hidden), np.array(_load(network).model(x))]
+    return [*(h[:, :units] for h in hidden), predict(network, x)]
 
 
 def parameter_names(network: Network) -> list[str]:
     return [weight.path for weight in _load(network).model.weights]
-
-
-def _explain(
-    trace: Callable[[tf.Tensor], Trace], answers: keras.Model, pixels: tf.Tensor
-) -> list[tf.Tensor]:
-    """The probabilities, what each pixel did for the best digit's lead, and the hidden outputs."""
-    x = as_inputs(pixels)
-    with tf.GradientTape() as tape:
-        tape.watch(x)
-        _, after, scores = trace(x)
-        ranked = tf.math.top_k(scores[0], k=10).values
-        lead = ranked[0] - tf.reduce_logsumexp(ranked[1:])
-    return [answers(scores)[0], tape.gradient(lead, x) * x, *after]
 
 
 def read_digit(network: Network, pixels: np.ndarray) -> Reading:

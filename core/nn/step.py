@@ -1,4 +1,4 @@
-"""One step of training: forward, loss, gradient, update."""
+"""What a step of training needs, in the textbook loop and in the compiled one."""
 
 import keras
 import tensorflow as tf
@@ -8,29 +8,6 @@ from core.nn.model import as_inputs
 from core.nn.randomness import Dropout
 from core.recipe import Recipe
 from core.recipe.catalog import OPTIMIZERS
-from core.tasks import Task
-
-
-def train_step(
-    model: keras.Model,
-    optimizer: keras.Optimizer,
-    task: Task,
-    recipe: Recipe,
-    x: tf.Tensor,
-    y: tf.Tensor,
-    share: tf.Tensor,
-) -> tuple[tf.Tensor, tf.Tensor]:
-    """Move every parameter a little against its gradient. Returns the loss and the scores.
-
-    `share` is each row's part in the mean: 1 / rows, or 0 for the padding of a short batch.
-    """
-    with tf.GradientTape() as tape:
-        scores = model(x, training=True)
-        loss = tf.reduce_sum(share * task.losses(y, scores, recipe))
-        penalised = loss + sum(model.losses)
-    gradients = tape.gradient(penalised, model.trainable_weights)
-    optimizer.apply(gradients, model.trainable_weights)
-    return loss, scores
 
 
 def training_inputs(

@@ -8,7 +8,7 @@ from core.data.dataset import Dataset
 from core.nn.engine import advance
 from core.nn.probes import distorted, predict
 from core.recipe import Recipe
-from core.records import Checkpoint, Network
+from core.records import Checkpoint, Network, Tuned
 
 OWN_ROWS = 768  # copies of the samples, a quarter of them distorted
 COPIES = 128  # of one sample at most, or a lone sample would outweigh MNIST
@@ -24,11 +24,8 @@ def tune(
     rehearsal: Dataset,
     x: np.ndarray,
     y: np.ndarray,
-) -> tuple[list[np.ndarray], tuple[float, float], tuple[float, float]]:
-    """New weights, then the accuracy before and after on the samples and on MNIST's test set.
-
-    The samples `x` and their look-alikes in `digits` displace training rows of `rehearsal`.
-    """
+) -> Tuned:
+    """The samples `x` and their look-alikes in `digits` displace training rows of `rehearsal`."""
     copies = np.arange(min(OWN_ROWS, COPIES * len(x))) % len(x)
     varied, bent = x[copies], copies[: len(copies) // 4]
     varied[: len(bent)] = distorted(x[bent], y[bent], ("elastic",), seed=0)
@@ -52,7 +49,7 @@ def tune(
     def change(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
         return _accuracy(network, x, y), _accuracy(tuned, x, y)
 
-    return tuned.weights, change(x, y), change(digits.x_test, digits.y_test)
+    return Tuned(tuned, change(x, y), change(digits.x_test, digits.y_test))
 
 
 def _accuracy(network: Network, x: np.ndarray, y: np.ndarray) -> float:

@@ -45,6 +45,7 @@ class Recipe(Settings):
         0.0001,
         3.0,
         stops=log_stops(0.0001, 3),
+        needs=("init", *(name for name, init in INITS.items() if init.takes_stddev)),
         recompiles=False,
     ).default(0.1)
     random_biases: bool = Flag(

@@ -1,4 +1,4 @@
-"""Recipes worth starting from. The first of each table is its page's default."""
+"""Recipes worth starting from. Each table has one called "Default"."""
 
 import math
 

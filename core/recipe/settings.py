@@ -18,7 +18,7 @@ class Setting:
     help: str
     _: KW_ONLY
     only_for: str = ""  # a trait that the data set must have
-    needs: tuple[str, str] | None = None  # another setting, and the value that puts this one to use
+    needs: tuple[str, ...] = ()  # another setting, then its values that put this one to use
     recompiles: bool | Callable[[Any], bool] = True  # not if compiled code takes it as a number
     sweepable: bool = True
 
@@ -205,10 +205,13 @@ class Settings:
     def idle(self) -> set[str]:
         """The settings that have no effect with the others as they are."""
         needs = {name: spec.needs for name, spec in self.specs().items() if spec.needs}
-        return {name for name, (other, value) in needs.items() if getattr(self, other) != value}
+        return {
+            name for name, (other, *values) in needs.items() if getattr(self, other) not in values
+        }
 
     def describe(self, names: Collection[str], between: str = " · ") -> str:
-        specs = self.specs()
+        """The settings called `names` in words, less those that are idle."""
+        specs, names = self.specs(), [name for name in names if name not in self.idle()]
         return between.join(f"{specs[n].label} {specs[n].show(getattr(self, n))}" for n in names)
 
     def but(self, **changes: Any) -> Self:

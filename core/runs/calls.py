@@ -4,17 +4,18 @@ A type checker sees the real modules. At run time these are stand-ins that only 
 that the server never imports TensorFlow.
 """
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 from core.runs.remote import RemoteModule
 
-__all__ = ["baselines", "engine", "explorer", "probes", "saving", "tune"]
+__all__ = ["engine", "explorer", "probes", "saving", "tune"]
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 if TYPE_CHECKING:
-    from core.data import baselines
     from core.nn import engine, explorer, probes, saving, tune
 else:
-    baselines = RemoteModule("core.data.baselines")
     engine = RemoteModule("core.nn.engine")
     explorer = RemoteModule("core.nn.explorer")
     probes = RemoteModule("core.nn.probes")

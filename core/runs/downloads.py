@@ -17,9 +17,8 @@ def downloads(lab: Lab, run: Run) -> dict[str, Callable[[], str | bytes]]:
     def input_module() -> str:
         if "table" not in source.spec.traits:
             return array_module(source.spec.preparation(source.options), data.classes)
-        columns = session.table(source).columns if source.table_id else ()
         inputs = session.prepared(source, run.recipe).inputs
-        return table_module(columns, inputs, data.classes)
+        return table_module(session.problem(source).columns, inputs, data.classes)
 
     files: dict[str, Callable[[], str | bytes]] = {}
     if network:

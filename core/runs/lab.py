@@ -5,17 +5,21 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Hashable
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 
-from core.data.dataset import Dataset
+import numpy as np
+
+from core.data.mnist import mnist
+from core.data.plan import Plan
 from core.data.sources import MNIST
 from core.digits.reader import shipped_network
+from core.digits.tuning import rehearsal, tuning_recipe
 from core.errors import Refusal, logged
-from core.recipe import Recipe
 from core.recipe.presets import DIGITS
+from core.records import Network, Tuned
 from core.runs import memory
-from core.runs.calls import probes
+from core.runs.calls import P, R, probes, tune
 from core.runs.config import Config
 from core.runs.datasets import DatasetCache
 from core.runs.repository import RunRepository
@@ -23,7 +27,7 @@ from core.runs.scheduler import Scheduler
 from core.runs.session import Session
 from core.runs.state import Event
 from core.runs.store import Store, StoreError
-from core.runs.workers import P, R, Worker, probe_worker, training_workers
+from core.runs.workers import Worker, probe_worker, training_workers
 
 
 class Lab:
@@ -65,15 +69,18 @@ class Lab:
 
     def call_slow(self, function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
         """Call a function of `core.runs.calls` between the slices of a training worker."""
-        with self.reserve_worker() as worker:
+        with self._scheduler.reserve(None) as worker:
             return worker.call(function, *args, **kwargs)
 
-    def reserve_worker(self, structure: Hashable = None) -> AbstractContextManager[Worker]:
-        """A training worker for slow calls, by preference one that has compiled `structure`."""
-        return self._scheduler.reserve(structure)
+    def prepare_tuning(self, network: Network) -> None:
+        """Compile the tuning in idle time, ahead of the first correction."""
+        self._scheduler.precompile(tuning_recipe(network.recipe), rehearsal())
 
-    def precompile(self, recipe: Recipe, data: Dataset) -> None:
-        self._scheduler.precompile(recipe, data)
+    def fine_tune(self, network: Network, pictures: list[np.ndarray], labels: list[int]) -> Tuned:
+        x, y = np.reshape(pictures, (len(pictures), -1)), np.array(labels, np.float32)
+        plan = Plan.of(tuning_recipe(network.recipe), rehearsal())
+        with self._scheduler.reserve(plan.structure) as worker:
+            return worker.call(tune.tune, network, plan.recipe, mnist(), rehearsal(), x, y)
 
     def wait_until_warm(self) -> None:
         self.call_quick(probes.warm_up, shipped_network())

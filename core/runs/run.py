@@ -39,7 +39,7 @@ class Run:
     sweep: str = ""  # the id of the sweep that this run is a cell of
     pinned: bool = False
     status: Status = Status.TRAINING
-    message: str = ""  # why it paused, failed or went back a round
+    message: str = ""  # why it paused, failed or was rolled back
     step: int = 0
     steps: int = 0
     seconds: float = 0.0  # of training
@@ -47,12 +47,12 @@ class Run:
     # Lists of runs leave these three out:
     history: History = field(default_factory=History)
     checkpoint: Checkpoint | None = None
-    fallback: Checkpoint | None = None  # the end of the last round, while another is added
+    fallback: Checkpoint | None = None  # where it stood before it was trained further
     unsaved: str = ""  # why the store could not take it
 
     @property
-    def problem(self) -> tuple[str, str, bool]:
-        """Runs with the same problem can share a chart, even if their features differ."""
+    def chart_group(self) -> tuple[str, str, bool]:
+        """Runs that agree in this can share a chart, even if their features differ."""
         return self.source.kind, self.source.title, self.classify
 
     @property

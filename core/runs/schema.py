@@ -29,12 +29,9 @@ def _format_2(db: sqlite3.Connection) -> None:
     db.execute("ALTER TABLE checkpoints ADD COLUMN fallback BLOB")
     db.execute(f"CREATE TABLE progress ({RUN}, step INTEGER NOT NULL)")  # since the run's last save
     # A classifier of format 1 has no weights for a shortcut, whatever its recipe says.
-    for id, sweep, text in db.execute(
-        "SELECT id, sweep, CAST(summary AS BLOB) FROM runs"
-    ).fetchall():
-        with suppress(
-            ValueError, LookupError, TypeError
-        ):  # its owner is told that it is unreadable
+    rows = db.execute("SELECT id, sweep, CAST(summary AS BLOB) FROM runs").fetchall()
+    for id, sweep, text in rows:
+        with suppress(ValueError, LookupError, TypeError):  # its owner is told it is unreadable
             summary = json.loads(text)
             if summary["classify"] and summary["recipe"]["shortcut"] == "on":
                 summary["recipe"]["shortcut"] = "off"

@@ -12,7 +12,7 @@ from core.errors import Refusal
 from core.recipe import Recipe
 from core.records import History, Network
 from core.runs import state
-from core.runs.datasets import DatasetCache, OwnTable
+from core.runs.datasets import DatasetCache
 from core.runs.queue import Job, Progress
 from core.runs.repository import RunRepository
 from core.runs.run import Run, Status, new_id
@@ -198,10 +198,7 @@ class Session:
         """A table's data set, and how each input is computed."""
         return self._datasets.prepared(self.visitor, source, recipe)
 
-    def table(self, source: Source) -> OwnTable:
-        return self._datasets.table(self.visitor, source)
-
-    def offer_table(self, title: str, fingerprint: str, make: Callable[[], OwnTable]) -> Source:
+    def offer_table(self, title: str, fingerprint: str, make: Callable[[], "Problem"]) -> Source:
         """Make a table available for training. It is stored only when a run uses it."""
         return self._datasets.offer_table(self.visitor, title, fingerprint, make)
 

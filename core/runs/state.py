@@ -16,7 +16,7 @@ class Event(Enum):
     EXTEND = auto()  # "Train further" adds a round
     FINISH = auto()
     EXPLODE = auto()
-    ROLL_BACK = auto()  # an added round exploded
+    ROLL_BACK = auto()  # training further exploded
     FAIL = auto()
     DELETE = auto()
 
@@ -33,7 +33,7 @@ TRANSITIONS: dict[Event, tuple[set[Status], Status]] = {
     Event.EXTEND: ({Status.FINISHED}, Status.TRAINING),
     Event.FINISH: (UNDER_WAY, Status.FINISHED),
     Event.EXPLODE: (UNDER_WAY, Status.EXPLODED),
-    Event.ROLL_BACK: (UNDER_WAY, Status.FINISHED),
+    Event.ROLL_BACK: (UNDER_WAY, Status.STOPPED),
     Event.FAIL: (UNDER_WAY, Status.FAILED),
     Event.DELETE: (set(Status), Status.DELETED),
 }
@@ -49,9 +49,11 @@ def apply(run: Run, event: Event, message: str = "") -> bool:
     """Follow the table. An event that does not count, such as a stale click, gives False."""
     with _lock:
         if allowed := allows(run, event):
+            at_rest = run.status in (Status.FINISHED, Status.STOPPED)
             run.status, run.message = TRANSITIONS[event][1], message
+            if at_rest and run.status is Status.TRAINING and run.step and not run.sweep:
+                run.fallback = run.fallback or run.checkpoint
             if event is Event.EXTEND:
-                run.fallback = run.checkpoint
                 _set_rounds(run, run.recipe.rounds + 1)
         return allowed
 
@@ -89,22 +91,16 @@ def recover(run: Run, reached: int) -> None:
 
 def _roll_back(run: Run, good: Checkpoint, exploded_at: int) -> None:
     message = (
-        f"Round {run.recipe.rounds} exploded at step {exploded_at:,}, so the run went back to the "
-        f"end of round {run.recipe.rounds - 1}. To go further, train again with a lower learning "
-        "rate."
+        f"Training further exploded at step {exploded_at:,}, so the run went back to step "
+        f"{good.step:,}. To go further, train again with a lower learning rate."
     )
-    _set_rounds(run, run.recipe.rounds - 1)
-    old, end = run.history, run.recipe.total_epochs
-    history = History(
-        tuple(point for point in old.points if point.epoch <= end),
-        tuple(score for score in old.scores if score.epoch <= end),
-        tuple(inside for inside in old.snapshots if inside.epoch <= end),
-        old.input_sizes,
-        old.guess_error,
-    )
-    _set_progress(run, good, history)
-    run.fallback = None
+    rounds, within = divmod(good.step, run.steps // run.recipe.rounds)
+    run.step, run.fallback = good.step, None
+    _set_progress(run, good, run.history.until(run.epoch))
     apply(run, Event.ROLL_BACK, message)
+    if not within:
+        _set_rounds(run, rounds)
+        apply(run, Event.FINISH, message)
 
 
 def _set_rounds(run: Run, rounds: int) -> None:

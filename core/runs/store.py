@@ -63,12 +63,11 @@ class Store:
                 schema.bring_up_to_date(self._db)
                 self._held = held.pop_all()
         except filelock.Timeout as error:
-            log.error(
-                "Another server is using the store at %s, so this one will keep no runs. Stop that "
-                "one and restart, or give this one its own MLP_PLAYGROUND_HOME.",
-                path,
-            )
-            raise StoreError("Another server is using this server's store of runs.") from error
+            log.error("Another server is using the store at %s", path)
+            raise Refusal(
+                "Another server is using this server's store of runs. Stop that one, or give this "
+                "one its own MLP_PLAYGROUND_HOME."
+            ) from error
         except DAMAGE as error:
             log.error("Cannot use the store at %s: %s", path, error)
             raise StoreError("The server's store of runs cannot be opened.") from error
@@ -194,15 +193,16 @@ class Store:
         values = (id, visitor, len(rows), description, rows)
         self._write(visitor, ("INSERT OR IGNORE INTO tables VALUES (?, ?, ?, ?, ?)", values))
 
-    def has_table(self, visitor: str, id: str) -> bool:
+    def _row(self, query: str, *values: str) -> Any:
         with self._transaction() as db:
-            query = "SELECT 1 FROM tables WHERE id = ? AND visitor = ?"
-            return bool(db.execute(query, (id, visitor)).fetchone())
+            return db.execute(query, values).fetchone()
+
+    def has_table(self, visitor: str, id: str) -> bool:
+        return bool(self._row("SELECT 1 FROM tables WHERE id = ? AND visitor = ?", id, visitor))
 
     def table(self, visitor: str, id: str) -> tuple[str, bytes] | None:
-        with self._transaction() as db:
-            query = "SELECT description, rows FROM tables WHERE id = ? AND visitor = ?"
-            return db.execute(query, (id, visitor)).fetchone()
+        query = "SELECT description, rows FROM tables WHERE id = ? AND visitor = ?"
+        return self._row(query, id, visitor)
 
     def delete(self, visitor: str, ids: list[str]) -> None:
         """Delete runs or sweeps, and the tables that only they used."""
@@ -223,17 +223,16 @@ class Store:
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # the log holds copies too
 
     def usage(self, visitor: str) -> Usage:
-        with self._transaction() as db:
-            query = (
-                "SELECT count(*) FILTER (WHERE sweep = ''), total(bytes) + "
-                "(SELECT total(bytes) FROM tables WHERE visitor = ?1) FROM runs WHERE visitor = ?1"
-            )
-            return Usage(*map(int, db.execute(query, (visitor,)).fetchone()))
+        query = (
+            "SELECT count(*) FILTER (WHERE sweep = ''), total(bytes) + "
+            "(SELECT total(bytes) FROM tables WHERE visitor = ?1) FROM runs WHERE visitor = ?1"
+        )
+        return Usage(*map(int, self._row(query, visitor)))
 
     def size(self) -> int:
-        with self._transaction() as db:
-            query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-            return int(db.execute(query).fetchone()[0])
+        return self._row("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")[
+            0
+        ]
 
     def visit(self, visitor: str) -> int:
         """Note a visit. Returns how many of the visitor's runs have expired since the last."""

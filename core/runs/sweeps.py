@@ -52,6 +52,11 @@ class Sweep:
         differing = (name for recipe in others for name in recipe.spelled(unless_as_in=first))
         return list(dict.fromkeys([*self.axes, *differing]))
 
+    def shared(self) -> list[str]:
+        """The settings that are the same, and in use, in every run."""
+        apart = {"seed", *self.varying()}.union(*(recipe.idle() for recipe in self.all_recipes()))
+        return [name for name in Recipe.specs() if name not in apart]
+
     def check(self) -> None:
         """Refuse to sweep a setting that would make no difference."""
         specs, recipes = Recipe.specs(), self.all_recipes()
@@ -60,7 +65,10 @@ class Sweep:
                 raise Refusal(f"{specs[name].label} has no effect on {self.source.title}.")
             if (needs := specs[name].needs) and all(name in recipe.idle() for recipe in recipes):
                 other = specs[needs[0]]
-                raise Refusal(f"{specs[name].label} needs {other.label} {other.show(needs[1])}.")
+                raise Refusal(
+                    f"{specs[name].label} needs {other.label} set to {other.show(needs[1])} under "
+                    "The other settings."
+                )
 
     def all_recipes(self) -> list[Recipe]:
         recipes = [recipe for cell in self.cells() for recipe in self.recipes(cell)]
@@ -76,7 +84,9 @@ class Sweep:
         }
 
 
-_plain = DIGITS["Tutorial"].but(epochs=1, loss="cross_entropy", shuffle=True, batch_size=128)
+_plain = DIGITS["Tutorial"].but(
+    epochs=1, loss="cross_entropy", shuffle=True, batch_size=128, validation=VALIDATION
+)
 SWEEPS = {
     "Vanish, learn or explode": Sweep(
         sources.MNIST,
@@ -88,7 +98,7 @@ SWEEPS = {
     ),
     "Scale the housing features": Sweep(
         sources.HOUSING,
-        HOUSING["Tutorial: concise"].but(epochs=20),
+        HOUSING["Tutorial: concise"].but(epochs=20, validation=VALIDATION),
         {"scaling": ("none", "min_max", "standard", "quantile", "bins")},
     ),
 }

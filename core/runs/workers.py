@@ -8,17 +8,15 @@ from concurrent.futures import BrokenExecutor, Executor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import ParamSpec, TypeVar
 
 import loky
 
 from core.errors import Refusal
 from core.runs import remote
+from core.runs.calls import P, R
 from core.runs.config import Config
 
 log = logging.getLogger(__name__)
-P = ParamSpec("P")
-R = TypeVar("R")
 
 ATTEMPTS = 3
 TRAINING_NICENESS = 10  # pages and predictions go first
@@ -31,10 +29,6 @@ ENVIRONMENT = {
     "MALLOC_ARENA_MAX": "1",  # only the first arena can be trimmed fully
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e9",  # the default takes a large network for a leak
 }
-
-
-class WorkerLost(Refusal):
-    """A call took its worker down every time that it was tried."""
 
 
 class ShuttingDown(Refusal):
@@ -70,7 +64,7 @@ class Worker:
                 # Unless we replaced it, Python is exiting: it ends executors before `atexit` runs.
                 if executor is self._executor:
                     raise ShuttingDown from error
-        raise WorkerLost(f"The worker doing this crashed {ATTEMPTS} times. Try a smaller network.")
+        raise Refusal(f"The worker doing this crashed {ATTEMPTS} times. Try a smaller network.")
 
     def _current(self) -> Executor:
         with self._lock:

@@ -6,7 +6,7 @@ import sqlite3
 from contextlib import closing, suppress
 
 import pytest
-from playwright.sync_api import TimeoutError
+from playwright.sync_api import TimeoutError, expect
 
 from benchmarks.harness import button
 from core.recipe import Recipe
@@ -64,11 +64,16 @@ def unfold(page, **_):
 
 def back(page, rng, **_):
     if page.evaluate("navigation.canGoBack"):
+        here = page.url
+        before = page.evaluate("navigation.entries()[navigation.currentEntry.index - 1].url")
         page.go_back()
+        assert_agreement(page, "Back")
+        assert page.url == before
         if rng.random() < 0.5:
-            assert_agreement(page, "Back")
             assert page.evaluate("navigation.canGoForward")
             page.go_forward()
+            assert_agreement(page, "Forward")
+            assert page.url == here
 
 
 def reload(page, **_):
@@ -78,7 +83,10 @@ def reload(page, **_):
 
 def train(page, server, **_):
     go = button(page, "Train")
-    if not go.count() or go.is_disabled():
+    if not go.count():
+        return
+    if go.is_disabled():
+        expect(page.get_by_test_id("stAlertContentError").first).to_be_visible()
         return
     owner, wanted = page.evaluate("localStorage.mlpPlaygroundVisitor"), promised(page)[1][-1]
 

@@ -11,7 +11,6 @@ from core.digits.reader import shipped_network
 from core.digits.strokes import from_strokes, parse_strokes
 from core.errors import Refusal
 from core.runs.calls import probes
-from core.runs.tuning import fine_tune
 from tests.digits.handwriting import DIGITS, arc, encoded, paint, photo, placed
 
 LABELS = [label for label, _ in DIGITS]
@@ -159,7 +158,7 @@ def test_tuning_cuts_errors_on_a_writers_unseen_digits_and_keeps_mnist(lab, read
         return list(wobbly), [label for label, _ in quirks] * copies
 
     (taught, labels), (unseen, truth) = written(3), written(20)
-    tuned = fine_tune(lab, shipped_network(), [drawing.pixels for drawing in taught], labels)
+    tuned = lab.fine_tune(shipped_network(), [drawing.pixels for drawing in taught], labels)
     before, after = (np.not_equal(read(unseen, n), truth).sum() for n in (None, tuned.network))
     assert after < before / 2
     assert tuned.mnist[0] - tuned.mnist[1] < 0.005

@@ -1,8 +1,8 @@
+from dataclasses import replace
 from pathlib import Path
 
 from core.data.tables import read_sheet, understand
 from core.data.tabular import Problem
-from core.runs.datasets import OwnTable
 
 ROWS = 90
 
@@ -12,4 +12,4 @@ def offer_shop(session):
     file = Path(__file__).with_name("released") / "shop.csv"
     table = understand(read_sheet(file.read_bytes(), file.name))
     problem = Problem.of(table.frame, "price", ["area", "age", "town", "sold"])
-    return session.offer_table("shop", "price", lambda: OwnTable(problem, table.columns))
+    return session.offer_table("shop", "price", lambda: replace(problem, columns=table.columns))

@@ -33,5 +33,5 @@ def test_a_stand_in_names_a_module(name):
 
 
 def test_arguments_go_by_position_or_by_name(lab):
-    values, slopes = lab.call_quick(calls.lessons.curve, "relu", a=np.array([-1.0, 2.0]), slope=0)
+    values, slopes = lab.call_quick(calls.explorer.curve, "relu", a=np.array([-1.0, 2.0]), slope=0)
     assert (values.tolist(), slopes.tolist()) == ([0, 2], [0, 1])

@@ -115,22 +115,34 @@ def test_a_further_round_that_explodes_gives_the_good_network_back(open_lab, res
         assert (found.status, found.recipe, found.history) == (Status.FINISHED, RECIPE, history)
         assert found.step == found.steps == good.step
         assert_same_weights(found.checkpoint, good)
-        assert "Round 2 exploded" in found.message
+        assert "Training further exploded" in found.message
     assert_same_weights(session.network(run), good)
 
 
-def test_a_second_server_leaves_the_store_alone_and_says_so(open_lab, sql, caplog, monkeypatch):
+def test_a_stopped_run_that_explodes_when_trained_further_gives_its_network_back(open_lab):
+    session = open_lab(worker := FakeWorker(held=True)).session("owner")
+    run = session.start(MNIST, RECIPE)
+    one_slice(worker)
+    eventually(lambda: worker.waiting)
+    session.stop(run)
+    worker.held = False
+    worker.release()
+    step, worker.held = session.wait(run, 60).step, True
+    session.train_further(run)
+    one_slice(worker, "explodes")
+    assert (session.wait(run, 60).status, run.step) == (Status.STOPPED, step)
+    assert session.network(run).weights[0] == step
+
+
+def test_a_second_server_is_refused_until_the_first_has_gone(open_lab, sql, caplog, monkeypatch):
     monkeypatch.setattr("core.runs.store.LOCK_SECONDS", 0)
     first = open_lab()
     mine = first.session("owner")
     run = mine.wait(mine.start(MNIST, RECIPE))
     before = sql("SELECT * FROM runs")
-    second = open_lab()
-    other = second.session("owner")
-    assert other.wait(other.start(MNIST, RECIPE)).status is Status.FINISHED
-    other.delete()
+    with pytest.raises(Refusal, match="Another server"):
+        open_lab()
     assert sql("SELECT * FROM runs") == before
-    assert "Another server" in second.trouble
     assert "Another server" in caplog.text
     first.close()
     assert open_lab().session("owner").run(run.id).status is Status.FINISHED

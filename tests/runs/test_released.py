@@ -5,19 +5,14 @@ import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 import pytest
 
-from core.data.baselines import regression_errors
 from core.runs.calls import engine, probes
-from core.runs.config import Config
-from core.runs.lab import Lab
 from core.runs.run import Status
 from core.runs.store import Store, StoreError
 from tests.helpers import eventually
-from tests.runs.fakes import FakeWorker
 
 FOLDER = Path(__file__).with_name("released")
 OWNER = "0123456789abcdef0123456789abcdef"
@@ -30,17 +25,9 @@ def restore(path, dump=DUMP):
         db.executescript(dump)
 
 
-@pytest.fixture(scope="module")
-def released(tmp_path_factory, lab):
-    """The released store's visitor. The shared lab's workers do the work, since they are warm."""
-    home = tmp_path_factory.mktemp("released")
-    restore(home / "runs.sqlite")
-    worker = FakeWorker()
-    worker.call = lab.call_slow
-    with patch("core.runs.lab.probe_worker", FakeWorker):
-        opened = Lab(Config(home=home), [worker])
-    with closing(opened):
-        yield opened.session(OWNER)
+@pytest.fixture
+def released(released_lab):
+    return released_lab.session(OWNER)
 
 
 def test_a_store_in_format_1_opens_and_trains_on(lab, open_lab, path):
@@ -51,10 +38,8 @@ def test_a_store_in_format_1_opens_and_trains_on(lab, open_lab, path):
     assert (run.name, run.status) == ("Run 1", Status.FINISHED)
     assert (run.recipe.hidden, run.step) == ((3,), 4)
     data = session.dataset(run.source, run.recipe)
-    errors = regression_errors(
-        data, lab.call_quick(probes.predict_test, session.network(run), data)
-    )
-    assert errors.rmse == pytest.approx(run.score.test_metric, rel=1e-4)
+    errors = data.report(lab.call_quick(probes.predict_test, session.network(run), data))
+    assert errors["RMSE"] == pytest.approx(run.score.test_metric, rel=1e-4)
     longer = run.recipe.but(rounds=2)
     assert lab.call_slow(engine.advance, longer, data, run.checkpoint)[0].step == 8
 

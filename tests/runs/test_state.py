@@ -46,6 +46,7 @@ class RunLife(RuleBasedStateMachine):
 
     def start(self):
         self.run, self.rounds = self.session.start(MNIST, RECIPE), 1
+        self.good = 0  # the step at which it was last trained further
         self.settle()
 
     def settle(self):
@@ -63,6 +64,8 @@ class RunLife(RuleBasedStateMachine):
         before, step = self.run.status, self.run.step
         getattr(self.session, name)(self.run)
         self.settle()
+        if before in ("finished", "stopped") and self.run.status == "training":
+            self.good = self.good or step
         self.rounds += (name, before) == ("train_further", "finished")
         assert (self.run.status, self.run.step) == (CLICKS[name].get(before, before), step)
 
@@ -76,12 +79,14 @@ class RunLife(RuleBasedStateMachine):
             assert run.status == "failed"
         elif outcome == "trains":
             assert run.status == ("finished" if run.step == run.steps else before)
-        elif self.rounds == 1:
+            self.good *= run.status != "finished"
+        elif not self.good:
             assert run.status == "exploded"
         else:
-            self.rounds -= 1
-            assert (run.status, run.step) == ("finished", self.rounds * ROUND_STEPS)
+            rounds, within = divmod(self.good, ROUND_STEPS)
+            assert (run.status, run.step) == ("stopped" if within else "finished", self.good)
             assert "exploded" in run.message
+            self.rounds, self.good = self.rounds if within else rounds, 0
 
     @precondition(lambda self: self.worker.waiting)
     @rule()

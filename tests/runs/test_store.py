@@ -64,7 +64,7 @@ def test_nobody_reaches_anothers_runs_or_tables(open_lab):
     owner.delete()
     assert owner.usage() == (0, 0)
     with pytest.raises(Refusal, match="no longer"):
-        owner.table(run.source)
+        owner.problem(run.source)
 
 
 def test_rename_pin_and_expiry(finished, path):

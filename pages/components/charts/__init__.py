@@ -121,7 +121,7 @@ def bars(
         "marker": {"color": POSITIVE},
         "texttemplate": f"%{{{along}}}" if labelled else "",
         "hoverinfo": along,
-        "cliponaxis": False,
+        **{"textposition": "outside", "cliponaxis": False, "constraintext": "none"},
     }
     axes = {along: axis(value_title), across: named_axis(name_title, names, downward=sideways)}
     height = 80 + 24 * len(names) if sideways else 270

@@ -19,20 +19,17 @@ class Entry:
 
 def overlay(key: str, entries: list[Entry], part: str, by_time: bool = False) -> None:
     """The metric on the `part` rows, test or validation, and a chart for each kind of loss."""
-    scores = {entry.name: session().history(entry.run).scores for entry in entries}
-    if not any(scores.values()):
+    histories = {entry.name: session().history(entry.run) for entry in entries}
+    if not any(history.scores for history in histories.values()):
         st.info("No epoch has been finished here, so there is no curve to compare.")
         return
-    x_title = "Seconds of training" if by_time else "Epoch"
+    by, x_title = ("seconds", "Seconds of training") if by_time else ("epoch", "Epoch")
 
     def lines(alike: list[Entry], measure: str, factor: float = 1) -> list[Line]:
         return [
             Line(
                 entry.name + " (exploded)" * (entry.run.exploded),
-                [
-                    (s.seconds if by_time else s.epoch, factor * getattr(s, f"{part}_{measure}"))
-                    for s in scores[entry.name]
-                ],
+                histories[entry.name].series(f"{part}_{measure}", by, factor),
                 entry.colour,
             )
             for entry in alike

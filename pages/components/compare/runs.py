@@ -17,6 +17,7 @@ from pages.components.shell.forms import Form, choice_form
 from pages.components.shell.frame import refusals_shown, session
 from pages.components.shell.live import live
 from pages.components.shell.text import plain
+from pages.components.shell.visitor import visitor
 from pages.components.trainer import controls
 
 MOST_COMPARED = 8
@@ -52,9 +53,9 @@ def _compare(runs: list[Run], form: Form) -> None:
         _delete_unpinned("Delete the ticked runs", chosen)
     entries = _entries(chosen[:MOST_COMPARED])
     form.widget("by", buttons=True)
-    for problem in dict.fromkeys(entry.run.problem for entry in entries):
-        st.subheader(plain(problem[1]), anchor=False)
-        alike = [entry for entry in entries if entry.run.problem == problem]
+    for group in dict.fromkeys(entry.run.chart_group for entry in entries):
+        st.subheader(plain(group[1]), anchor=False)
+        alike = [entry for entry in entries if entry.run.chart_group == group]
         overlay(f"overlay.{alike[0].run.id}", alike, "test", form.value.by == "time")
     if len(entries) > 1:
         _differences(entries)
@@ -86,7 +87,7 @@ def _table(runs: list[Run]) -> list[Run]:
         for run in runs
     ]
     newest = max(runs, key=lambda run: run.created)
-    alike = [run.id for run in runs if run.problem == newest.problem][:3]
+    alike = [run.id for run in runs if run.chart_group == newest.chart_group][:3]
     ticked = st.session_state.get("ticked", alike)
     if ticked and not any(run.id in ticked for run in runs):  # they have all been deleted
         ticked = alike
@@ -184,19 +185,23 @@ def _delete(ids: list[str] | None) -> None:
     with refusals_shown(as_toast=True):
         session().delete(ids)
         if ids is None:
-            uploads.forget()
+            uploads.held.forget(visitor())
             for private in ("corrections", "picture", "had_table", "earlier"):
                 st.session_state.pop(private, None)
 
 
 def _delete_unpinned(label: str, runs: list[Run]) -> None:
     ids = [run.id for run in runs if not run.pinned]
+
+    def delete() -> None:  # another tab may have pinned one since
+        _delete([run.id for run in session().runs() if run.id in ids and not run.pinned])
+
     # Its key closes it once they are gone, so that a second click cannot fall on other runs.
     with st.popover(label, disabled=not ids, key=f"{label}.{hash(tuple(ids))}"):
         if pinned := len(runs) - len(ids):
             st.markdown(f"Pinned runs stay: {pinned} of these {len(runs)}.")
         noun = "run" if len(ids) == 1 else "runs"
-        st.button(f"Yes, delete {len(ids)} {noun}", key=label, on_click=_delete, args=(ids,))
+        st.button(f"Yes, delete {len(ids)} {noun}", key=label, on_click=delete)
 
 
 def _storage(runs: list[Run]) -> None:

@@ -8,9 +8,10 @@ import streamlit as st
 from core.data.sources import DATASETS, source_of
 from core.errors import Refusal
 from core.recipe import Recipe
-from core.recipe.catalog import INITS
 from core.recipe.settings import Choice, Flag, Number, Settings, Text
-from core.runs.sweeps import SWEEPS, Sweep, read_values
+from core.runs.sweeps import SWEEPS, VALIDATION, Sweep, read_values
+from pages.components.compare.sweep_results import shown_form
+from pages.components.shell.address import address
 from pages.components.shell.forms import Form, choice_form
 from pages.components.shell.frame import forms_opened, refusals_shown, session
 from pages.components.shell.widgets import go_button, select
@@ -74,7 +75,7 @@ def _base_form(kind: str) -> Form[Recipe]:
     """The settings that all cells share. They start as in the data's first preset."""
     spec = DATASETS[kind]
     bases = (sweep.base for sweep in SWEEPS.values() if sweep.source.kind == kind)
-    default = next(bases, spec.presets_for()["Default"])
+    default = next(bases, spec.presets_for()["Default"].but(validation=VALIDATION))
     return Form(f"sweep_base.{kind}", default, Recipe.offered(spec.traits))
 
 
@@ -86,8 +87,9 @@ def sweep_form() -> None:
     form, kind = Form("sweep", Choices()).open(), data.value.data
     base, chosen = _base_form(kind).open(), form.value
     swept = {chosen.across, chosen.down}
-    if "stddev" in swept and not INITS[base.value.init].takes_stddev:
-        base.change(stddev=base.value.stddev)  # so that the init on show is the one in use
+    if not base.value.validation:  # cells are ranked on such rows
+        base.change(validation=VALIDATION)
+    shown_form().open()
     forms_opened()
 
     def use_preset(name: str) -> None:
@@ -110,8 +112,9 @@ def sweep_form() -> None:
         with st.expander("The other settings", key="sweep_more", on_change="rerun") as folder:
             if folder.open:
                 data.widget("data")
-                if "optimizer" in swept:  # each runs at its usual rate
-                    swept.add("learning_rate")
+                # Cells settle these for themselves, and the results' caption says how.
+                swept |= {"init"} if "stddev" in swept else set()
+                swept |= {"learning_rate"} if "optimizer" in swept else set()
                 base.widgets(*(name for name in base.names if name not in swept))
 
 
@@ -123,4 +126,5 @@ def _start_button(chosen: Callable[[], Sweep]) -> None:
         sweep, label = wanted, f"{label}: {len(wanted.all_recipes())} runs"
     if go_button(label, "run_sweep", disabled=not sweep) and sweep:
         with refusals_shown(as_toast=True):
-            st.session_state.sweep = session().start_sweep(sweep)
+            shown_form().change(sweep=session().start_sweep(sweep)[:8])
+            address().publish()

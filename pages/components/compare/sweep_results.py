@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from core.recipe import Recipe
+from core.recipe.settings import Text, settings_of
 from core.runs.run import Run, Status
 from core.runs.sweeps import MAX_SWEEPS, Cell, Sweep, outcome, ranking
 from pages.components import charts
@@ -13,6 +14,7 @@ from pages.components.charts import named_axis
 from pages.components.charts.palette import SERIES
 from pages.components.compare.overlay import Entry, overlay
 from pages.components.shell import navigation, text
+from pages.components.shell.forms import Form
 from pages.components.shell.frame import session
 from pages.components.shell.live import live, steer
 from pages.components.shell.widgets import select
@@ -21,6 +23,11 @@ from pages.components.trainer import controls
 Results = dict[Cell, list[Run]]
 PENDING, BROKEN = -1, -2  # merits of cells without a result; those with one go from 0 to 1
 SHADES = {BROKEN: "#F2BC6B", PENDING: "#C9CCD1", 0.0: "#F1F5F9", 1.0: "#3D93D4"}
+SHOWN = settings_of(sweep=(Text("Sweep", "The one on screen.", 8), ""))
+
+
+def shown_form() -> Form:
+    return Form("shown_sweep", SHOWN)
 
 
 def sweep_results() -> None:
@@ -31,13 +38,20 @@ def sweep_results() -> None:
             "it works. Press Run the sweep."
         )
         return
-    if (id := st.session_state.get("sweep")) not in sweeps:
-        id = next(iter(sweeps))
+    form = shown_form()
+    id = next((id for id in sweeps if id.startswith(form.value.sweep)), next(iter(sweeps)))
     titles = {
         id: f"{len(sweeps) - i}. {sweep.title}" for i, (id, sweep) in enumerate(sweeps.items())
     }
     label = f"Your sweeps (up to {MAX_SWEEPS} are kept)"
-    select(label, "sweep", titles, id, _keep("sweep"), format_func=titles.__getitem__)
+    select(
+        label,
+        "sweep",
+        titles,
+        id,
+        lambda id: form.change(sweep=id[:8]),
+        format_func=titles.__getitem__,
+    )
 
     live(lambda: session().active(id), 0.6, lambda: _show(id, sweeps[id]))
 
@@ -47,7 +61,7 @@ def _keep(name: str) -> Callable[[Any], None]:
 
 
 def _show(id: str, sweep: Sweep) -> None:
-    results = sweep.by_cell(session().runs(id))
+    results = session().sweep_results(id)
     runs = [run for cell_runs in results.values() for run in cell_runs]
     left = [run for run in runs if run.status not in (Status.FINISHED, Status.EXPLODED)]
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -81,7 +95,7 @@ def _show(id: str, sweep: Sweep) -> None:
         ]
         overlay(f"sweep.{id}", entries, "validation")
     shared = controls.summary(
-        sweep.recipes(sweep.cells()[0])[0], Recipe(), runs[0].classify, [*sweep.varying(), "seed"]
+        sweep.recipes(sweep.cells()[0])[0], Recipe(), runs[0].classify, sweep.shared()
     )
     st.caption(f"Scored on validation rows, never on the test set. All runs: {text.plain(shared)}")
     _ranking(id, sweep, results)

@@ -6,10 +6,9 @@ import numpy as np
 import streamlit as st
 
 from core.digits.strokes import Drawing
-from core.digits.tuning import MAX_SAMPLES, Tuned
+from core.digits.tuning import MAX_SAMPLES
 from core.errors import Refusal
-from core.records import Network
-from core.runs.tuning import fine_tune
+from core.records import Network, Tuned
 from pages.components.charts.palette import picture
 from pages.components.shell.browser import figure
 from pages.components.shell.frame import lab
@@ -57,7 +56,7 @@ def learn(network: Network) -> None:
             kept.samples.popitem()
             raise Refusal(f"Your copy can learn up to {MAX_SAMPLES} samples.")
         images, labels = zip(*kept.samples.values(), strict=True)
-        kept.tuned = fine_tune(lab(), network, list(images), list(labels))
+        kept.tuned = lab().fine_tune(network, list(images), list(labels))
     finally:
         kept.due = False
 

@@ -8,10 +8,8 @@ import streamlit as st
 from core.recipe.settings import Choice, Number, Settings
 from core.runs.calls import explorer
 from pages.components.charts.palette import NEGATIVE, POSITIVE
-from pages.components.explorer.shared import compute, controls_and_picture, like_recipe
+from pages.components.explorer.shared import compute, like_recipe, open_view
 from pages.components.shell.browser import figure
-from pages.components.shell.forms import Form
-from pages.components.shell.frame import forms_opened
 
 W1, B1 = np.array([[0.6, -0.4], [0.3, 0.8]]), np.array([0.4, -0.9])
 W2, B2 = np.array([[0.9, -0.5]]), np.array([0.3])
@@ -40,10 +38,8 @@ class Backprop(Settings):
 
 
 def backprop_view() -> None:
-    form = Form("backprop", Backprop()).open()
-    forms_opened()
+    form, controls, picture = open_view("backprop", Backprop())
     chosen = form.value
-    controls, picture = controls_and_picture()
     with controls:
         form.widgets("x1", "x2", "target", "activation", "learning_rate")
     x = np.array([chosen.x1, chosen.x2])

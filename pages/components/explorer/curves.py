@@ -12,9 +12,7 @@ from core.runs.calls import explorer
 from pages.components import charts
 from pages.components.charts import Spec, axis
 from pages.components.charts.palette import SERIES
-from pages.components.explorer.shared import compute, controls_and_picture, like_recipe
-from pages.components.shell.forms import Form
-from pages.components.shell.frame import forms_opened
+from pages.components.explorer.shared import compute, like_recipe, open_view
 
 COLOURS = dict(zip(ACTIVATIONS, [SERIES[-1], *SERIES * 2], strict=False))
 STRIP = 0.06  # of the chart's height
@@ -43,11 +41,9 @@ class Curves(Settings):
 
 
 def curves_view() -> None:
-    form = Form("curves", Curves()).open()
-    forms_opened()
+    form, controls, picture = open_view("curves", Curves())
     chosen = form.value
     point = chosen.point
-    controls, picture = controls_and_picture()
     with controls:
         form.widget("functions")
         form.widget("point", within=(-float(chosen.span), float(chosen.span)))

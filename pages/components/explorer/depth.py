@@ -15,9 +15,7 @@ from core.runs.calls import explorer
 from pages.components import charts
 from pages.components.charts import axis
 from pages.components.charts.palette import RAMP
-from pages.components.explorer.shared import compute, controls_and_picture, like_recipe
-from pages.components.shell.forms import Form
-from pages.components.shell.frame import forms_opened
+from pages.components.explorer.shared import compute, like_recipe, open_view
 from pages.components.shell.navigation import go_to, trainer_link
 
 ROWS = 64
@@ -46,13 +44,11 @@ def verdict(ratio: float) -> str:
 
 
 def depth_view() -> None:
-    form = Form("depth", Depth()).open()
-    forms_opened()
+    form, controls, picture = open_view("depth", Depth())
     chosen = form.value
     marks = {
         round(math.sqrt(gain / chosen.width), 4): name for name, gain in [("Glorot", 1), ("He", 2)]
     }
-    controls, picture = controls_and_picture()
     with controls:
         form.widgets("activation", "depth", "width")
         form.widget("stddev", marks=marks)

@@ -14,12 +14,11 @@ from pages.components.charts.palette import NEGATIVE, POSITIVE, signed_picture
 from pages.components.shell.browser import figure
 from pages.components.shell.forms import Form
 from pages.components.shell.frame import lab, session
+from pages.components.trainer.answers import View
 from pages.components.trainer.controls import recipe_form
 from pages.components.trainer.curves import curves_view
-from pages.components.trainer.downloads import downloads_view
-from pages.components.trainer.inspector import layers_view, weights_view
+from pages.components.trainer.inspector import INSPECTORS
 from pages.components.trainer.layout import trainer
-from pages.components.trainer.monitor import View
 
 FINE = 72  # pixels along the plane's picture
 COARSE = 4  # a unit's own picture has a quarter as many
@@ -33,9 +32,7 @@ def fit_view() -> None:
     views: dict[str, View] = {
         "Boundary": partial(boundary_view, toy.value),
         "Curves": curves_view,
-        "Inside": layers_view,
-        "Weights": weights_view,
-        "Download": downloads_view,
+        **INSPECTORS,
     }
     trainer(toy_source(toy.value), form, views, in_view=("hidden", "activation"), data=toy)
 
@@ -49,11 +46,10 @@ def boundary_view(chosen: Toy, run: Run | None) -> None:
         coarse = np.arange(FINE**2).reshape(FINE, FINE)[
             COARSE // 2 :: COARSE, COARSE // 2 :: COARSE
         ]
-        *hidden, scores = lab().call_quick(
+        *hidden, answers = lab().call_quick(
             probes.plane_outputs, network, x, coarse.ravel(), MOST_UNITS
         )
-        answer = scores.reshape(FINE, FINE)
-        answer = np.tanh(answer / 2) if PATTERNS[chosen.pattern].classes else answer
+        answer = (2 * answers[:, 1] - 1 if answers.ndim == 2 else answers).reshape(FINE, FINE)
         layers = [x[coarse.ravel()], *hidden, answer.reshape(-1, 1)[coarse.ravel()]]
         with right:
             _diagram(chosen, layers, network.weights[::2], network.recipe.hidden)

@@ -6,8 +6,9 @@ from typing import Any
 import streamlit as st
 
 from core.recipe import Recipe
-from core.runs.workers import P, R
-from pages.components.shell.frame import lab
+from core.runs.calls import P, R
+from pages.components.shell.forms import Form, S
+from pages.components.shell.frame import forms_opened, lab
 
 
 def like_recipe(name: str, default: Any) -> Any:
@@ -25,6 +26,9 @@ def _remembered(function: Any, args: tuple, kwargs: dict) -> Any:
     return lab().call_quick(function, *args, **kwargs)
 
 
-def controls_and_picture() -> tuple[Any, Any]:
+def open_view(name: str, default: S) -> tuple[Form[S], Any, Any]:
+    """A view's form, then the places for its controls and its picture."""
+    form = Form(name, default).open()
+    forms_opened()
     left, right = st.columns([1, 3], gap="medium")
-    return left.container(border=True, gap="xsmall"), right
+    return form, left.container(border=True, gap="xsmall"), right

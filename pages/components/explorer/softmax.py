@@ -6,9 +6,7 @@ import streamlit as st
 from core.recipe.settings import Number, log_stops, settings_of
 from core.runs.calls import explorer
 from pages.components import charts
-from pages.components.explorer.shared import compute, controls_and_picture
-from pages.components.shell.forms import Form
-from pages.components.shell.frame import forms_opened
+from pages.components.explorer.shared import compute, open_view
 
 FIRST_SCORES = (0.8, 0.5, -0.1, 2.4, 1.8, 1.3, -1.4, 1.5, -1.8, -0.4)
 SHIFTS = (-1000, -200, -100, -50, -10, -1, 0, 1, 10, 50, 80, 100, 200, 1000)
@@ -25,15 +23,13 @@ DEFAULT = settings_of(
 
 
 def softmax_view() -> None:
-    form = Form("softmax", DEFAULT).open()
-    forms_opened()
+    form, controls, picture = open_view("softmax", DEFAULT)
     chosen = form.value
 
     def randomise() -> None:
         scores = np.random.default_rng().normal(0, 1.5, 10).clip(-5, 5).round(1).tolist()
         form.change(**dict(zip(SCORES, scores, strict=True)))
 
-    controls, picture = controls_and_picture()
     with controls:
         form.widgets("temperature", "shift")
         st.button(

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from core.runs.run import Run
+
 Query = dict[str, str]
 
 
@@ -25,14 +27,16 @@ class Address:
     invalid: dict[tuple[str, str], str] = field(default_factory=dict)  # typed, and not yet mended
     pressed: set[str] = field(default_factory=set)
     edited: bool = False
-    in_doubt: bool = False  # an earlier write may still be on its way to the browser
+    started: Run | None = None  # the run that this tab last set going, until that ends
+    overwrite: bool = False  # even if it looks right: an earlier write may be on its way
 
     def open(self, page: str) -> None:
         """Begin a run of the page. An arrival outlasts it if it is cut short."""
         context = get_script_run_ctx()
         if page != self.page or (context and context.is_history_navigation):
-            self.given, self.in_doubt = st.query_params.to_dict(), bool(self.page)
+            self.given, self.overwrite = st.query_params.to_dict(), bool(self.page)
             self.complaints, self.invalid, self.pressed, self.edited = [], {}, set(), False
+            self.started = None
         self.page, self.forms, self.complete = page, {}, False
 
     def close(self) -> None:
@@ -48,10 +52,11 @@ class Address:
         if not self.complete:
             return
         query = {name: text for form in self.forms for name, text in self.texts[form].items()}
-        self.latest[self.page] = query
-        if self.in_doubt or query != st.query_params.to_dict():
-            st.query_params.from_dict(query)
-        self.in_doubt = False
+        now = st.query_params.to_dict()
+        self.latest[self.page] = now if now == query else query  # another order would be a step
+        if self.overwrite or now != query:
+            st.query_params.from_dict(self.latest[self.page])
+        self.overwrite = False
 
 
 def address() -> Address:

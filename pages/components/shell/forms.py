@@ -58,7 +58,7 @@ class Form(Generic[S]):
         here, link = address(), value.link(self.default)
         here.texts[self.name] = {name: text for name, text in link.items() if name in self.names}
         if here.given is None:
-            here.complaints, here.edited, here.in_doubt = [], True, True
+            here.complaints, here.edited, here.overwrite = [], True, True
 
     def widgets(self, *names: str) -> None:
         for name in names:

@@ -43,6 +43,11 @@ def open_page(page: Page) -> None:
         for other in PAGES:
             page_link(other, other.name)
         recognise()
+    try:
+        lab()
+    except Refusal as refusal:
+        st.error(plain(str(refusal)), icon=":material/block:")
+        st.stop()
     if st.session_state.get("greeted") != visitor():
         st.session_state.update(expired=session().visit(), greeted=visitor())
     with st.container(gap="xxsmall"):

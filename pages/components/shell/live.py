@@ -1,7 +1,6 @@
 """Parts of a page that follow work in progress."""
 
 from collections.abc import Callable
-from typing import Any
 
 import streamlit as st
 
@@ -26,6 +25,7 @@ def live(busy: Callable[[], object], quickest: float, draw: Callable[[], None]) 
     fragment()
 
 
-def steer(action: Callable[[Any], None], subject: object) -> None:
+def steer(action: Callable[..., None], *arguments: object) -> None:
+    """Do what a button asks for. A refusal becomes a toast."""
     with refusals_shown(as_toast=True):
-        action(subject)
+        action(*arguments)

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from core.data.sources import Source, titles
+from core.data.sources import DATASETS, Source
 from core.recipe import Recipe
 from core.recipe.settings import Settings, Text
 from core.runs.run import Run
@@ -38,7 +38,11 @@ def trainer_link(source: Source, recipe: Recipe) -> tuple[Page, Query]:
     """The page that trains on `source`, and the query that sets it to `recipe`."""
     spec = source.spec
     page = next(page for page in PAGES if page.trains in spec.traits)
-    data = {} if source.kind == next(iter(titles(page.trains))) else {"data": source.kind}
+    data = (
+        {}
+        if source.kind == next(k for k in DATASETS if page.trains in DATASETS[k].traits)
+        else {"data": source.kind}
+    )
     # The default for an upload depends on the table, so all of its settings are given.
     texts = recipe.spelled() if source.table_id else recipe.link(spec.presets_for()["Default"])
     texts = {name: text for name, text in texts.items() if name in Recipe.offered(spec.traits)}

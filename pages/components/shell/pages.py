@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from core.data.sources import Trait
+
 
 @dataclass(frozen=True, eq=False)
 class Page:
@@ -11,7 +13,7 @@ class Page:
     title: str
     introduction: str
     blurb: str = ""  # on the home page
-    trains: str = ""  # the trait of the data sets that it trains on
+    trains: Trait | None = None  # the trait of the data sets that it trains on
     trainer_query: dict[str, str] = field(default_factory=dict)
 
 

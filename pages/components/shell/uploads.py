@@ -4,24 +4,20 @@ import threading
 from collections.abc import Callable
 from typing import Any, cast
 
-import cachetools
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.errors import Refusal
+from core.runs.cache import VisitorCache
 from pages.components.shell.text import plain
-from pages.components.shell.visitor import visitor
 
 MEMORY_BYTES = 400 * 2**20
 KEEP_SECONDS = 3600
 WAIT_SECONDS = 30
 
 _reading = threading.Lock()
-_guard = threading.Lock()
-_held: cachetools.TTLCache[tuple[str, str], tuple[Any, int]] = cachetools.TTLCache(
-    MEMORY_BYTES, KEEP_SECONDS, getsizeof=lambda entry: min(entry[1], MEMORY_BYTES // 2)
-)
+held = VisitorCache(MEMORY_BYTES, KEEP_SECONDS)
 
 
 def take_file(
@@ -60,20 +56,3 @@ def one_at_a_time(work: Callable[[], Any]) -> Any:
         return work()
     finally:
         _reading.release()
-
-
-def hold(slot: str, value: Any, nbytes: int) -> None:
-    """Keep something of this visitor's, until memory is needed for something newer."""
-    with _guard:
-        _held[visitor(), slot] = value, nbytes
-
-
-def held(slot: str) -> Any:
-    with _guard:
-        return _held.get((visitor(), slot), (None,))[0]
-
-
-def forget() -> None:
-    with _guard:
-        for key in [key for key in _held if key[0] == visitor()]:
-            del _held[key]

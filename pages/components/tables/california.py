@@ -6,9 +6,7 @@ import streamlit as st
 
 from core.data.housing import FEATURES, TARGET, housing, unfamiliar
 from core.data.inputs import prepare
-from core.records import Network
 from core.runs.calls import probes
-from core.runs.run import Run
 from pages.components import charts
 from pages.components.charts import axis
 from pages.components.charts.palette import NEGATIVE, NEUTRAL, POSITIVE, RAMP
@@ -16,7 +14,7 @@ from pages.components.shell import text
 from pages.components.shell.forms import Form
 from pages.components.shell.frame import lab, refusals_shown, session
 from pages.components.tables.district import District
-from pages.components.trainer.answers import data_of, network_or_notice, test_answers
+from pages.components.trainer.answers import Trained
 
 # Longitudes and latitudes of a rough outline, clockwise from the north-west corner.
 OUTLINE = np.array([
@@ -32,20 +30,18 @@ CITIES = {
 }
 
 
-def map_view(run: Run | None, form: Form[District]) -> None:
-    if not (network := network_or_notice(run)) or run is None:
-        return
+def map_view(form: Form[District], trained: Trained) -> None:
     left, right = st.columns([6, 5], gap="medium")
     with left:
-        _map(run, network, form)
+        _map(trained, form)
     with right:
-        st.fragment(_what_if)(run, network, form)
+        st.fragment(_what_if)(trained, form)
 
 
-def _map(run: Run, network: Network, form: Form[District]) -> None:
-    districts, data = housing().test, data_of(run)
+def _map(trained: Trained, form: Form[District]) -> None:
+    districts, run, data = housing().test, trained.run, trained.data
     price = 100 * districts[TARGET].to_numpy()
-    prediction = 100 * data.in_units(test_answers(network, data))
+    prediction = 100 * data.in_units(trained.test_answers())
     layers = {"Price": price, "Prediction": prediction, "Error": prediction - price}
     shown = st.segmented_control(
         "Colour by",
@@ -97,14 +93,15 @@ def _map(run: Run, network: Network, form: Form[District]) -> None:
     st.caption("Each dot is a test district. Click one to load it into the sliders.")
 
 
-def _what_if(run: Run, network: Network, form: Form[District]) -> None:
+def _what_if(trained: Trained, form: Form[District]) -> None:
+    run, network = trained.run, trained.network
     district, picked = form.value, st.session_state.get("picked")
     inputs = session().prepared(run.source, run.recipe).inputs
     with refusals_shown(), st.container(horizontal=True):
         answer = lab().call_quick(
             probes.predict, network, prepare(pd.DataFrame([vars(district)]), inputs)
         )
-        st.metric("Predicted price", text.in_units(run.source, data_of(run).in_units(answer)[0]))
+        st.metric("Predicted price", text.in_units(run.source, trained.data.in_units(answer)[0]))
         if picked is not None and District.like(picked) == district:
             st.metric("Actual price", text.in_units(run.source, picked[TARGET]))
     with st.grid(2, min_column_width=150, gap=("xxsmall", "medium")):

@@ -1,7 +1,7 @@
 """A visitor's own table: upload it, check how it was read, and choose what to predict."""
 
 import uuid
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import streamlit as st
@@ -13,13 +13,12 @@ from core.data.tabular import Problem
 from core.data.targets import is_yes_or_no, likely_target, possible_targets
 from core.errors import Refusal
 from core.runs.calls import probes
-from core.runs.datasets import OwnTable
-from core.runs.run import Run
 from pages.components.shell import navigation, uploads
 from pages.components.shell.frame import lab, session
 from pages.components.shell.text import plain
+from pages.components.shell.visitor import visitor
 from pages.components.shell.widgets import select
-from pages.components.trainer.answers import network_or_notice
+from pages.components.trainer.answers import Trained
 
 TYPES = ["csv", "tsv", "txt", "xlsx"]
 MEGABYTES = tables.MAX_BYTES >> 20
@@ -53,14 +52,16 @@ class Uploaded:
 def _take_table(content: bytes, name: str) -> None:
     sheet = tables.read_sheet(content, name)
     table = tables.understand(sheet)
-    uploads.hold("table", Uploaded(name, sheet, table), 4 * len(content) + 8 * sheet.cells.size)
+    uploads.held.put(
+        visitor(), "table", Uploaded(name, sheet, table), 4 * len(content) + 8 * sheet.cells.size
+    )
     st.session_state.had_table = True
 
 
 def own_table() -> Source | None:
     """The upload and its choices. Returns what to train on, if there is an upload."""
     uploads.take_file("Upload a table", "table", TYPES, MEGABYTES, _take_table)
-    upload: Uploaded | None = uploads.held("table")
+    upload: Uploaded | None = uploads.held.get(visitor(), "table")
     if upload is None:
         st.caption(LIMITS)
         if st.session_state.get("had_table"):
@@ -172,31 +173,30 @@ def _offer(upload: Uploaded) -> Source:
     return session().offer_table(
         f"{upload.target} in {upload.name}"[:80],
         repr([upload.id, upload.target, [(column.name, column.reading) for column in used]]),
-        lambda: OwnTable(Problem.of(upload.table.frame, upload.target, features), tuple(used)),
+        lambda: replace(Problem.of(upload.table.frame, upload.target, features), columns=(*used,)),
     )
 
 
-def predict_view(run: Run | None) -> None:
-    if not (network := network_or_notice(run)) or run is None:
-        return
-    table = session().table(run.source)
-    features = [column for column in table.columns if column.name != table.problem.target]
+def predict_view(trained: Trained) -> None:
+    run, network = trained.run, trained.network
+    table = session().problem(run.source)
+    features = [column for column in table.columns if column.name != table.target]
 
     def answer(content: bytes, name: str) -> None:
         predicted = predict_rows(
             tables.read_sheet(content, name),
             features,
-            table.problem.target,
+            table.target,
             session().prepared(run.source, run.recipe),
             lambda x: lab().call_slow(probes.predict, network, x),
         )
-        uploads.hold("predicted", (network.key, predicted), 4 * len(content))
+        uploads.held.put(visitor(), "predicted", (network.key, predicted), 4 * len(content))
 
     uploads.take_file("Upload new rows", "new_rows", TYPES, MEGABYTES, answer)
     st.caption(
         plain("They need these columns, in any order: " + ", ".join(c.name for c in features))
     )
-    key, predicted = uploads.held("predicted") or (None, None)
+    key, predicted = uploads.held.get(visitor(), "predicted") or (None, None)
     if predicted and key != network.key:
         st.info("The network has changed since your last file. Upload it again for new answers.")
     elif predicted and not st.session_state.get("refused.new_rows"):

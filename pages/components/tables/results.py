@@ -1,21 +1,17 @@
 """How well a run on a table did: errors, baselines, residuals and what it relies on."""
 
-from typing import Any
-
 import numpy as np
 import streamlit as st
 
-from core.data.baselines import regression_errors
 from core.data.dataset import Dataset
-from core.records import Network
-from core.runs.calls import baselines, probes
+from core.runs.calls import probes
 from core.runs.run import Run
 from pages.components import charts
 from pages.components.charts import axis
 from pages.components.charts.palette import NEUTRAL, TEST
 from pages.components.shell import text
-from pages.components.shell.frame import lab, session
-from pages.components.trainer.answers import data_of, network_or_notice, remembered, test_answers
+from pages.components.shell.frame import session
+from pages.components.trainer.answers import Trained, ask_once
 from pages.components.trainer.classes import classes_view
 from pages.components.trainer.curves import curves_view
 
@@ -23,68 +19,53 @@ MOST_DOTS = 4200
 MOST_BARS = 15
 
 
+def _shown(run: Run, figures: dict[str, float]) -> dict[str, str]:
+    return {
+        name: f"{value:z.3f}" if name == "R²" else text.metric(run, value)
+        for name, value in figures.items()
+    }
+
+
 def error_metrics(run: Run) -> dict[str, str]:
     if run.classify:
         return {}
-    if session().progress(run) or not (network := session().network(run)):
-        return {"MAE": text.DASH, "R²": text.DASH}
-    errors = regression_errors(data_of(run), test_answers(network, data_of(run)))
-    return {"MAE": text.in_units(run.source, errors.mae), "R²": f"{errors.r2:.3f}"}
+    trained = Trained.of(run)
+    figures = _shown(run, trained.data.report(trained.test_answers())) if trained else {}
+    return {name: figures.get(name, text.DASH) for name in ("MAE", "R²")}
 
 
 def overview(run: Run | None) -> None:
     curves_view(run)
-    if run and not session().progress(run) and (network := session().network(run)):
-        st.subheader("Beside other methods", anchor=False)
-        with st.spinner("Fitting them on the same rows…"):
-            _baselines_table(run, network)
-
-
-def _baselines_table(run: Run, network: Network) -> None:
-    data = data_of(run)
-    answers = test_answers(network, data)
-    others = _baselines(session().dataset(run.source, run.recipe.but(scaling="standard")))
-    if run.classify:
-        shares = {"This network": np.mean(answers.argmax(axis=1) == data.y_test)} | others
-        rows = [{"Method": name, "Test accuracy": f"{share:.1%}"} for name, share in shares.items()]
-    else:
-        rows = [
-            {
-                "Method": name,
-                "RMSE": text.plain(text.in_units(run.source, errors.rmse)),
-                "MAE": text.plain(text.in_units(run.source, errors.mae)),
-                "R²": f"{errors.r2:z.3f}",
-            }
-            for name, errors in (
-                {"This network": regression_errors(data, answers)} | others
-            ).items()
-        ]
+    if not (trained := Trained.of(run)):
+        return
+    run = trained.run
+    st.subheader("Beside other methods", anchor=False)
+    with st.spinner("Fitting them on the same rows…"):
+        standardised = session().dataset(run.source, run.recipe.but(scaling="standard"))
+        methods = {"This network": trained.data.report(trained.test_answers())}
+        methods |= ask_once(Dataset.baselines, standardised)
+    rows = [
+        {"Method": method}
+        | {f"Test {name}": text.plain(cell) for name, cell in _shown(run, figures).items()}
+        for method, figures in methods.items()
+    ]
     st.table(rows, hide_index=True)
     st.caption(
-        f"All are scored on the same {len(answers):,} test rows. Gradient boosting is "
+        f"All are scored on the same {len(trained.data.y_test):,} test rows. Gradient boosting is "
         "scikit-learn's, with its default settings."
     )
 
 
-@remembered
-def _baselines(data: Dataset) -> dict[str, Any]:
-    return lab().call_slow(baselines.baselines, data)
+def results_view(trained: Trained) -> None:
+    (classes_view if trained.run.classify else _residuals)(trained)
+    _importance(trained)
 
 
-def results_view(run: Run | None) -> None:
-    if not (network := network_or_notice(run)) or run is None:
-        return
-    if run.classify:
-        classes_view(run)
-    else:
-        _residuals(run, network)
-    _importance(run, network)
-
-
-def _residuals(run: Run, network: Network) -> None:
-    data, (unit, factor) = data_of(run), text.unit(run.source)
+def _residuals(trained: Trained) -> None:
+    run, data = trained.run, trained.data
+    unit, factor = text.unit(run.source)
     actual = factor * data.in_units(data.y_test)
-    predicted = factor * data.in_units(test_answers(network, data))
+    predicted = factor * data.in_units(trained.test_answers())
     left, right = st.columns(2)
     with left:
         st.subheader("Predicted against actual", anchor=False)
@@ -113,13 +94,16 @@ def _residuals(run: Run, network: Network) -> None:
         st.caption("Left of zero the network guessed too low; right of it, too high.")
 
 
-def _importance(run: Run, network: Network) -> None:
+def _importance(trained: Trained) -> None:
+    run = trained.run
     groups: dict[str, list[int]] = {}
     for number, spec in enumerate(session().prepared(run.source, run.recipe).inputs):
         groups.setdefault(spec["column"], []).append(number)
     st.subheader("What it relies on", anchor=False)
     with st.spinner("Shuffling each feature in turn…"):
-        rises = np.array(_rises(network, data_of(run), list(groups.values())))
+        rises = np.array(
+            ask_once(probes.shuffled_errors, trained.network, trained.data, [*groups.values()])
+        )
     title, factor = ("error (points)", 100) if run.classify else text.metric_axis(run)
     top = np.argsort(-rises)[:MOST_BARS]
     names = list(groups)
@@ -132,8 +116,3 @@ def _importance(run: Run, network: Network) -> None:
         sideways=True,
     )
     st.caption("Permutation importance: how much worse it gets when one feature is shuffled.")
-
-
-@remembered
-def _rises(network: Network, data: Dataset, groups: list[list[int]]) -> list[float]:
-    return lab().call_slow(probes.shuffled_errors, network, data, groups)

@@ -1,5 +1,7 @@
-"""A run's network and its answers on the test set, fetched once for all views."""
+"""A run's network, and what workers find out about it, fetched once for all views."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -7,31 +9,50 @@ import streamlit as st
 
 from core.data.dataset import Dataset
 from core.records import Network
-from core.runs.calls import probes
+from core.runs.calls import P, R, probes
 from core.runs.run import Run
 from pages.components.shell.frame import lab, session
 
+View = Callable[[Run | None], None]
 BY_KEY: dict[Any, Any] = {Network: lambda network: network.key, Dataset: lambda data: data.key}
-remembered = st.cache_resource(max_entries=40, ttl=1200, show_spinner=False, hash_funcs=BY_KEY)
+cached = st.cache_resource(max_entries=40, ttl=1200, show_spinner=False, hash_funcs=BY_KEY)
 
 
-def data_of(run: Run) -> Dataset:
-    return session().dataset(run.source, run.recipe)
+def ask_once(function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+    """A slow call to a worker, whose answer is remembered."""
+    return _ask(str(function), function, args, kwargs)
 
 
-def network_or_notice(run: Run | None, settled: bool = True) -> Network | None:
-    """The run's network, or else a notice of why there is none to look at."""
+@cached
+def _ask(name: str, _function: Any, args: tuple, kwargs: dict) -> Any:
+    return lab().call_slow(_function, *args, **kwargs)
+
+
+@dataclass(frozen=True)
+class Trained:
+    run: Run
+    network: Network
+    data: Dataset
+
+    @classmethod
+    def of(cls, run: Run | None, settled: bool = True) -> "Trained | None":
+        """None without a network or, if it has to be `settled`, while that still changes."""
+        if run and not (settled and session().progress(run)) and (net := session().network(run)):
+            return cls(run, net, session().dataset(run.source, run.recipe))
+        return None
+
+    def test_answers(self) -> np.ndarray:
+        return ask_once(probes.predict_test, self.network, self.data)
+
+
+def explain_absence(run: Run | None) -> None:
     if run and run.exploded:
         st.info("The weights overflowed, so there is no network to look at. Try the fix above.")
-    elif run and settled and session().progress(run):
+    elif run and session().progress(run):
         st.info("This appears when the run finishes. Pause it to look now.")
-    elif run and (network := session().network(run)):
-        return network
     else:
         st.info("Press Train, and this will fill in.")
-    return None
 
 
-@remembered
-def test_answers(network: Network, data: Dataset) -> np.ndarray:
-    return lab().call_slow(probes.predict_test, network, data)
+def when_trained(view: Callable[[Trained], None], settled: bool = True) -> View:
+    return lambda run: view(it) if (it := Trained.of(run, settled)) else explain_absence(run)

@@ -4,21 +4,17 @@ import numpy as np
 import streamlit as st
 
 from core.data.dataset import Dataset
-from core.runs.run import Run
 from pages.components import charts
 from pages.components.charts import named_axis
 from pages.components.charts.palette import NEGATIVE, POSITIVE, picture
 from pages.components.shell.browser import figure
-from pages.components.trainer.answers import data_of, network_or_notice, test_answers
+from pages.components.trainer.answers import Trained
 
 MISTAKES = 24
 
 
-def classes_view(run: Run | None) -> None:
-    if not (network := network_or_notice(run)) or run is None:
-        return
-    data = data_of(run)
-    probabilities = test_answers(network, data)
+def classes_view(trained: Trained) -> None:
+    run, data, probabilities = trained.run, trained.data, trained.test_answers()
     actual, answered = data.y_test.astype(int), probabilities.argmax(axis=1)
     counts = np.zeros((len(data.classes),) * 2, int)
     np.add.at(counts, (actual, answered), 1)

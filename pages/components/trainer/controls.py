@@ -57,14 +57,12 @@ def unused(recipe: Recipe, classify: bool) -> set[str]:
     return recipe.idle() if classify else recipe.idle() | for_classes
 
 
-def summary(recipe: Recipe, default: Recipe, classify: bool, without: Collection[str] = ()) -> str:
+def summary(recipe: Recipe, default: Recipe, classify: bool, among: Collection[str] = ()) -> str:
     """A recipe in one line: the essentials, and whatever else is not as in `default`."""
     names = [*ESSENTIALS, "epochs", "loss", *["smoothing"] * bool(recipe.smoothing)]
     names += recipe.spelled(unless_as_in=default)
-    without = {*without, *unused(recipe, classify)}
-    if not INITS[recipe.init].takes_stddev:
-        without.add("stddev")
-    return recipe.describe([name for name in dict.fromkeys(names) if name not in without])
+    shown = set(among or names) - unused(recipe, classify)
+    return recipe.describe([name for name in dict.fromkeys(names) if name in shown])
 
 
 def data_summary(source: Source) -> str:

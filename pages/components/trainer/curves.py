@@ -45,18 +45,15 @@ def loss_chart(key: str, run: Run | None, earlier: History) -> None:
 
 
 def _score_lines(run: Run | None, earlier: History, measure: str, factor: float) -> list[Line]:
-    def points(history: History, part: str) -> list[tuple[float, float]]:
-        values = ((score.epoch, getattr(score, f"{part}_{measure}")) for score in history.scores)
-        return [(epoch, value * factor) for epoch, value in values if value is not None]
-
     if run is None:
         return []
     lines = [
-        Line(part.title(), points(run.history, part), colour) for part, colour in PARTS.items()
+        Line(part.title(), run.history.series(f"{part}_{measure}", factor=factor), colour)
+        for part, colour in PARTS.items()
     ]
     # A long earlier run is cut short, or it would squeeze this one into a corner.
     reach = run.epoch if run.exploded else run.recipe.total_epochs
-    before = [point for point in points(earlier, "test") if point[0] <= 2 * reach]
+    before = earlier.until(2 * reach).series(f"test_{measure}", factor=factor)
     lines.append(Line("Previous run", before, TEST, faint=True))
     return [line for line in lines if line.points]
 
@@ -66,7 +63,8 @@ def _earlier(run: Run) -> tuple[History, str]:
     if st.session_state.get("earlier", ("",))[0] != run.id:
         others = session().runs()
         earlier = next(
-            (o for o in others if o.problem == run.problem and o.created < run.created), None
+            (o for o in others if o.chart_group == run.chart_group and o.created < run.created),
+            None,
         )
         found = (session().history(earlier), text.loss_name(earlier)) if earlier else None
         st.session_state.earlier = run.id, found or (History(), "")

@@ -10,7 +10,7 @@ from core.runs.run import Run
 from pages.components.shell.browser import component
 from pages.components.shell.frame import lab, session
 from pages.components.shell.navigation import trainer_link
-from pages.components.trainer.answers import data_of, network_or_notice
+from pages.components.trainer.answers import Trained, explain_absence
 
 LABELS = {
     "model.keras": "Model",
@@ -22,7 +22,8 @@ LABELS = {
 
 
 def downloads_view(run: Run | None) -> None:
-    network_or_notice(run)
+    if not Trained.of(run):
+        explain_absence(run)
     if run is None or session().progress(run):
         return
     with st.container(horizontal=True):
@@ -36,7 +37,9 @@ def downloads_view(run: Run | None) -> None:
     )
     if run.source.table_id:
         st.caption("The link holds the settings, and nothing of your table.")
-    script, loop = export.training_script(run.recipe, data_of(run)).values()
+    script, loop = export.training_script(
+        run.recipe, session().dataset(run.source, run.recipe)
+    ).values()
     _to_copy("This recipe as a script", "script", script, "python")
     st.caption("It runs in the folder that you unzip from “Script with its data”.")
     _to_copy("The loop that it runs", "loop", loop, "python")

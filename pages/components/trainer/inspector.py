@@ -11,7 +11,7 @@ from pages.components import charts
 from pages.components.charts.palette import ramp_colour, signed_picture
 from pages.components.shell.browser import figure
 from pages.components.shell.frame import lab
-from pages.components.trainer.answers import data_of, network_or_notice, remembered
+from pages.components.trainer.answers import Trained, cached, explain_absence, when_trained
 from pages.components.trainer.curves import layer_chart, layer_names
 
 EXPLANATIONS = {
@@ -27,7 +27,7 @@ PAGE_ROWS = 100  # of a parameter's values
 
 def layers_view(run: Run | None) -> None:
     if run is None or not run.history.snapshots:
-        network_or_notice(None)
+        explain_absence(None)
         return
     with st.grid(2, min_column_width=320):
         for statistic, explanation in EXPLANATIONS.items():
@@ -36,10 +36,9 @@ def layers_view(run: Run | None) -> None:
                 st.caption(explanation)
 
 
-def weights_view(run: Run | None) -> None:
-    if not (network := network_or_notice(run, settled=False)) or run is None:
-        return
-    names, outputs = _look_inside(network, data_of(run))
+def weights_view(trained: Trained) -> None:
+    run, network = trained.run, trained.network
+    names, outputs = _look_inside(network, trained.data)
     parameters = dict(zip(names, network.weights, strict=True))
     kernels = [
         p for n, p in parameters.items() if n.startswith(("hidden", "output")) and p.ndim == 2
@@ -90,7 +89,7 @@ def weights_view(run: Run | None) -> None:
         st.dataframe(table, hide_index=True, key="values")
 
 
-@remembered
+@cached
 def _look_inside(network: Network, data: Dataset) -> tuple[list[str], list[np.ndarray]]:
     outputs = lab().call_quick(probes.layer_outputs, network, data.x[: min(128, data.train_rows)])
     return lab().call_quick(probes.parameter_names, network), [_some(values) for values in outputs]
@@ -110,3 +109,6 @@ def _statistics(name: str, values: np.ndarray) -> dict[str, object]:
     return {"Name": name, "Shape": " × ".join(map(str, values.shape)), "Count": values.size} | {
         label: f"{value:.3g}" for label, value in figures.items()
     }
+
+
+INSPECTORS = {"Inside": layers_view, "Weights": when_trained(weights_view, settled=False)}

@@ -8,16 +8,20 @@ import streamlit as st
 from core.data.sources import Source
 from core.recipe import Recipe
 from core.runs.experiments import EXPERIMENTS
-from core.runs.run import Run, Status
+from core.runs.run import Run
 from pages.components.shell import frame, navigation
 from pages.components.shell.address import address
 from pages.components.shell.browser import component
 from pages.components.shell.forms import Form
 from pages.components.shell.frame import refusals_shown, session
+from pages.components.shell.live import steer
 from pages.components.shell.text import plain
 from pages.components.shell.widgets import go_button
 from pages.components.trainer import controls
-from pages.components.trainer.monitor import Trainer, View, monitor
+from pages.components.trainer.answers import View
+from pages.components.trainer.downloads import downloads_view
+from pages.components.trainer.monitor import monitor
+from pages.components.trainer.state import Trainer
 
 
 def trainer(
@@ -28,30 +32,13 @@ def trainer(
     in_view: tuple[str, ...] = (),
     data: Form[Any] | None = None,
 ) -> None:
-    """`views` are the monitor's tabs. Settings `in_view` are not folded away.
+    """`views` are the tabs before Download. Settings `in_view` are not folded away.
 
     `data` is a form that shapes the data. Its first setting stands where presets would.
     """
 
-    def show(run: Run) -> None:
-        """Put a run on screen, and its settings into the controls."""
-        form.set(run.recipe)
-        if data:
-            data.set(run.source.options)
-        navigation.show(run)
-
-    def train(source: Source, recipe: Recipe) -> None:
-        with refusals_shown(as_toast=True):
-            earlier = navigation.shown_run(source.kind)
-            run = session().start(source, recipe)
-            show(run)
-            st.session_state.just_started = run.id
-            if earlier and earlier is not run and earlier.status is Status.TRAINING:
-                session().pause(earlier)
-                st.toast(f"{plain(earlier.name)} is paused. You can reopen it under Compare.")
-            session().wait_for_first_point(run, 0.2)  # so that the next redraw already has it
-
-    subject = navigation.subject_form(source.kind).open()
+    state, subject = Trainer(source, form, data), navigation.subject_form(source.kind).open()
+    state.follow()
     navigation.choose_run(source, form.value)
     experiment = EXPERIMENTS.get(subject.value.experiment)
     if experiment and (experiment.source, experiment.recipe) != (source, form.value):
@@ -83,12 +70,10 @@ def trainer(
                 classify = bool(session().prepare(source, form.checked()).shape.classes)
                 allowed = True
             if go_button("Train", "train", disabled=not allowed):
-                train(source, form.value)
+                steer(state.train, source, form.value)
                 address().publish()
         controls.more_settings(form, classify, in_view)
     with right, refusals_shown(), st.container(key="monitor", gap=None):
         component("reveal")(key="reveal", data=st.session_state.pop("just_started", ""))
         with st.container():
-            monitor(
-                Trainer(source, form.value, form.default, classify, train, show), views, metrics
-            )
+            monitor(state, classify, {**views, "Download": downloads_view}, metrics)

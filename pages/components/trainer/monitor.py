@@ -1,97 +1,86 @@
 """The live view of one run: progress, buttons, metrics, diagnosis and tabs."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 
 import streamlit as st
 
 from core.data.sources import Source
 from core.diagnosis import Reference, describe_fix, diagnose
-from core.recipe import Recipe
 from core.runs.run import Run, Status
+from core.runs.state import Event, allows
 from pages.components.shell import navigation, text
 from pages.components.shell.frame import refusals_shown, session
 from pages.components.shell.live import live, steer
 from pages.components.shell.text import plain
 from pages.components.trainer import controls
-from pages.components.trainer.answers import data_of
+from pages.components.trainer.answers import View
 from pages.components.trainer.curves import evidence_chart
-
-View = Callable[[Run | None], None]
-
-
-@dataclass(frozen=True)
-class Trainer:
-    """What the controls beside the monitor are set to, and what they can be asked to do."""
-
-    source: Source
-    recipe: Recipe
-    default: Recipe
-    classify: bool
-    train: Callable[[Source, Recipe], None]
-    show: Callable[[Run], None]
+from pages.components.trainer.state import Trainer
 
 
 def monitor(
-    trainer: Trainer, views: Mapping[str, View], metrics: Callable[[Run], dict[str, str]] | None
+    trainer: Trainer,
+    classify: bool,
+    views: Mapping[str, View],
+    metrics: Callable[[Run], dict[str, str]] | None,
 ) -> None:
-    source = trainer.source
-
-    def busy() -> object:
-        return (run := navigation.shown_run(source.kind)) and session().progress(run)
-
     def draw() -> None:
-        run = navigation.shown_run(source.kind)
+        run = trainer.run
         with st.container(gap="xsmall"):
             _heading(run, trainer)
             _progress(run)
-            _metrics(run, trainer.classify, metrics)
+            _metrics(run, classify, metrics)
         with st.container():
-            if run and run.source != source:
-                other = "another file or other columns" if source.table_id else "other points"
-                st.info(f"This run used {other}. Press Train for those that you have chosen now.")
-            if run and run.status is Status.FINISHED and run.score and not run.score.epoch:
-                st.info(
-                    "No epoch clearly beat the linear model on validation rows, so that was kept."
-                )
-            if run and run.message:
-                (st.warning if run.status is Status.FINISHED else st.info)(plain(run.message))
             if run:
-                _diagnosis(run, trainer.train)
-        tabs = st.tabs(list(views), key=f"{source.kind}.tab", on_change="rerun")
-        for tab, view in zip(tabs, views.values(), strict=True):
-            if tab.open:
-                with tab, refusals_shown():
-                    view(run)
+                _notices(run, trainer.source)
+                _diagnosis(run, trainer)
+        _tabs(f"{trainer.source.kind}.tab", views, run)
 
-    live(busy, 0.12 if source.spec.pace else 0.45, draw)
+    pace = 0.12 if trainer.source.spec.pace else 0.45
+    live(lambda: (run := trainer.run) and session().progress(run), pace, draw)
+
+
+def _tabs(key: str, views: Mapping[str, View], run: Run | None) -> None:
+    def keep() -> None:  # Streamlit forgets a tab that was clicked just as the page ran again
+        st.session_state[f"{key}.kept"] = st.session_state[key]
+
+    if key not in st.session_state and (kept := st.session_state.get(f"{key}.kept")):
+        st.session_state[key] = kept
+    for tab, view in zip(
+        st.tabs(list(views), key=key, on_change=keep), views.values(), strict=True
+    ):
+        if tab.open:
+            with tab, refusals_shown():
+                view(run)
+
+
+def _notices(run: Run, chosen: Source) -> None:
+    if run.source != chosen:
+        other = "another file or other columns" if chosen.table_id else "other points"
+        st.info(f"This run used {other}. Press Train for those that you have chosen now.")
+    if run.status is Status.FINISHED and run.score and not run.score.epoch:
+        if run.recipe.shortcut:
+            st.info("No epoch clearly beat the linear model on validation rows, so that was kept.")
+        else:  # only in stored runs of release 0.1
+            st.warning("This run kept its untrained weights. Train again with the Default preset.")
+    if run.message:
+        (st.info if run.status is Status.PAUSED else st.warning)(plain(run.message))
 
 
 def _heading(run: Run | None, trainer: Trainer) -> None:
-    def train_further(run: Run) -> None:
-        session().train_further(run)
-        trainer.show(run)
-        st.rerun()
-
-    status = run.status if run else None
-    training, paused = status is Status.TRAINING, status is Status.PAUSED
-    resumable = paused or status is Status.FAILED
+    can = {event for event in Event if run and allows(run, event)}
+    stopped = run and run.status is Status.STOPPED
     buttons = [
         ("Resume", "play_arrow", session().resume, True)
-        if resumable
-        else ("Pause", "pause", session().pause, training),
-        ("One step", "skip_next", session().step, paused),
-        ("Stop", "stop", session().stop, training or paused),
-        (
-            "Train further",
-            "fast_forward",
-            train_further,
-            status in (Status.FINISHED, Status.STOPPED),
-        ),
+        if Event.RESUME in can and not stopped
+        else ("Pause", "pause", session().pause, Event.PAUSE in can),
+        ("One step", "skip_next", session().step, Event.STEP in can),
+        ("Stop", "stop", session().stop, Event.STOP in can),
+        ("Train further", "fast_forward", trainer.train_further, Event.EXTEND in can or stopped),
     ]
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         title = f"{plain(run.name)} · {plain(run.source.title)}" if run else "No run yet"
-        differs = run and (run.source, run.recipe) != (trainer.source, trainer.recipe)
+        differs = run and (run.source, run.recipe) != (trainer.source, trainer.form.value)
         badge = " :gray-badge[The controls now differ]" if differs else ""
         st.markdown(f"**{title}**{badge}", width="stretch")
         with st.container(horizontal=True, gap="xxsmall", width="content"):
@@ -106,7 +95,7 @@ def _heading(run: Run | None, trainer: Trainer) -> None:
                     args=(action, run),
                 )
     if run:
-        summary = controls.summary(run.recipe, trainer.default, run.classify)
+        summary = controls.summary(run.recipe, trainer.form.default, run.classify)
         st.caption(plain(" · ".join(filter(None, [summary, controls.data_summary(run.source)]))))
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -114,7 +103,7 @@ def _heading(run: Run | None, trainer: Trainer) -> None:
         st.caption(words, width="content")
         for latest in navigation.own_runs(trainer.source.kind)[:1]:
             if st.button(f"Open your latest: {plain(latest.name)}", size="small", key="latest"):
-                trainer.show(latest)
+                trainer.open(latest)
                 st.rerun()
 
 
@@ -127,12 +116,9 @@ def _progress(run: Run | None) -> None:
     if job and job.queued:
         state = f"Waiting for a turn: {job.ahead} ahead of you" if job.ahead else "Starting…"
     elif job and run.status not in (Status.PAUSED, Status.STOPPED):
-        left = (
-            f" · about {text.duration((run.steps - run.step) / job.speed)} left"
-            if job.speed
-            else ""
-        )
-        state = f"Training: {place}{left}"
+        state = f"Training: {place}"
+        if job.speed:
+            state += f" · about {text.duration((run.steps - run.step) / job.speed)} left"
     else:
         took = text.duration(run.seconds)
         state = f"{run.status.capitalize()} at {place}, after {took} of training."
@@ -173,8 +159,12 @@ METRIC_HELP = {
 }
 
 
-def _diagnosis(run: Run, train: Callable[[Source, Recipe], None]) -> None:
-    if (finding := diagnose(run, Reference.of(run.source, data_of(run)))) is None:
+def _diagnosis(run: Run, trainer: Trainer) -> None:
+    if (
+        finding := diagnose(
+            run, Reference.of(run.source, session().dataset(run.source, run.recipe))
+        )
+    ) is None:
         return
     (st.info if finding.notice else st.warning)(
         f"**{finding.title}.** {finding.sentence}\n\n{plain(finding.evidence)}",
@@ -183,7 +173,7 @@ def _diagnosis(run: Run, train: Callable[[Source, Recipe], None]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         change = describe_fix(run.recipe, finding.fix)
         if change and st.button(f"Fix it: {change}", icon=":material/build:", key="fix", wrap=True):
-            train(run.source, run.recipe.but(**finding.fix))
+            steer(trainer.train, run.source, run.recipe.but(**finding.fix))
             st.rerun()
         show_evidence = st.toggle(
             "Show the evidence", key="evidence", help="The curve that this finding rests on."

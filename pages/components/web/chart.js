@@ -24,7 +24,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
   }
   // Plotly is large, so an empty chart lets the rest of the page appear first.
   window.plotlyLoaded ??= new Promise(onload => {
-    const script = Object.assign(document.createElement("script"), { src: data.script, onload })
+    const onerror = () => delete window.plotlyLoaded // so that the next update tries again
+    const script = Object.assign(document.createElement("script"), { src: data.script, onload, onerror })
     setTimeout(() => document.head.append(script), data.traces.length ? 0 : 400)
   })
   window.plotlyLoaded.then(() => drawSoon(chart))

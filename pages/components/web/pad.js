@@ -92,7 +92,10 @@ function makePad(canvas, root, first) {
     receive(data, setStateValue) {
       send = setStateValue
       answered = data.answered
-      if (data.upload !== upload) [upload, strokes] = [data.upload, []]
+      if (data.upload !== upload) {
+        ;[upload, strokes] = [data.upload, []]
+        if (!upload) replace([]) // the server has let go of the picture
+      }
       if (answered === serial && data.backdrop) setBackdrop(data.backdrop)
       if (answered === sent || !timer) flush() // a new session has to be sent the drawing again
     },

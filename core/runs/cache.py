@@ -1,0 +1,29 @@
+"""Visitors' things, kept in memory for as long as there is room."""
+
+import math
+import threading
+from collections.abc import Hashable
+from typing import Any
+
+import cachetools
+
+
+class VisitorCache:
+    def __init__(self, nbytes: int, seconds: float = math.inf) -> None:
+        self._lock = threading.Lock()
+        self._kept: cachetools.TTLCache[Any, tuple[Any, int]] = cachetools.TTLCache(
+            nbytes, seconds, getsizeof=lambda entry: min(entry[1], nbytes // 2)
+        )
+
+    def get(self, visitor: str, key: Hashable) -> Any:
+        with self._lock:
+            return self._kept.get((visitor, key), (None,))[0]
+
+    def put(self, visitor: str, key: Hashable, value: Any, nbytes: int) -> None:
+        with self._lock:
+            self._kept[visitor, key] = value, nbytes
+
+    def forget(self, visitor: str) -> None:
+        with self._lock:
+            for key in [key for key in self._kept if key[0] == visitor]:
+                del self._kept[key]
