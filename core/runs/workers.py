@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import loky
+from loky.backend.context import LokyContext
 
 from core.errors import Refusal
 from core.runs import remote
@@ -92,6 +93,7 @@ def local_process(threads: int, niceness: int) -> Executor:
     # Unlike multiprocessing, loky does not import `__main__` again, which here is a page.
     return loky.ProcessPoolExecutor(
         max_workers=1,
+        context=LokyContext(),  # by name, it would be the copy that scikit-learn brings along
         initializer=remote.start_worker,
         initargs=(os.getpid(), threads, niceness),
         env=ENVIRONMENT,
