@@ -41,7 +41,8 @@ class Scheduler:
         warm_up: Callable[[], tuple[Recipe, Dataset]],
     ) -> None:
         self.admission = Lock()  # held from checking for room until the job is submitted
-        self._pool = [WorkerState(worker) for worker in workers]
+        self._pool: list[WorkerState] = []
+        self._threads: list[Thread] = []
         self._changed = Condition()  # guards everything below, and the runs' progress
         self._jobs: dict[str, Job] = {}
         self._save, self._warm_up = save, warm_up
@@ -49,9 +50,14 @@ class Scheduler:
         self._hint: tuple[Recipe, Dataset] | None = None  # what to compile in idle time
         self._latest: Hashable = None  # the structure that is likeliest to be trained next
         self._closed = False
-        self._threads = [Thread(target=self._drive, args=(it,), daemon=True) for it in self._pool]
-        for thread in self._threads:
-            thread.start()
+        for worker in workers:
+            self.add_worker(worker)
+
+    def add_worker(self, worker: Worker) -> None:
+        with self._changed:
+            self._pool.append(member := WorkerState(worker))
+            self._threads.append(Thread(target=self._drive, args=(member,), daemon=True))
+            self._threads[-1].start()
 
     def runs(self) -> list[Run]:
         with self._changed:
