@@ -53,7 +53,8 @@ def promised(page):
     elif path == "activation_explorer":
         labels["View"], defaults = VIEWS[query.get("view", "curves")]
     elif path == "housing_regressor" and query.get("data") == "table":
-        labels["Data"], defaults = "Your own table", [table_recipe(TABLE_ROWS)]
+        classify = page.evaluate(SHOWN).get("Target") == "town"
+        labels["Data"], defaults = "Your own table", [table_recipe(TABLE_ROWS, classify)]
     elif path == "housing_regressor":
         labels["Data"], defaults = "California housing", [District(), HOUSING["Default"]]
     elif path == "compare_runs":
