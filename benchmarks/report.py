@@ -55,7 +55,10 @@ def megabytes(parent: psutil.Process) -> float:
 
 @contextmanager
 def warm_lab() -> Iterator[Lab]:
-    """The lab that the pages use, with its workers started and an empty store."""
-    with tempfile.TemporaryDirectory() as home, closing(Lab(Config(home=Path(home)))) as lab:
+    """The lab that the pages use, with warm workers and an empty store. It shares no slices."""
+    with (
+        tempfile.TemporaryDirectory() as home,
+        closing(Lab(Config(home=Path(home), shared_mb=0))) as lab,
+    ):
         lab.wait_until_warm()
         yield lab

@@ -1,6 +1,7 @@
-"""Seconds for the default 5x5 sweep of one MNIST epoch each, and for a loop of `fit` calls."""
+"""Seconds for the default 5x5 sweep of one MNIST epoch each, and for tuned `fit`."""
 
 import statistics
+from collections.abc import Callable
 from functools import partial
 
 import keras
@@ -22,22 +23,29 @@ def playground(lab: Lab) -> None:
     show("cells that exploded, and so stopped early", exploded)
 
 
-def keras_fit() -> None:
+def tuned_fit() -> Callable[[], None]:
+    """One compiled model, whose weights and learning rate are set anew for each cell."""
     x, y = peers.arrays(mnist())
-    for cell in SWEEP.cells():
-        (recipe,) = SWEEP.recipes(cell)
-        model, optimizer = peers.keras_parts(recipe, x, y)
-        model.compile(
-            optimizer, keras.losses.CategoricalCrossentropy(from_logits=True), metrics=["accuracy"]
-        )
-        model.fit(x, y, recipe.batch_size, recipe.epochs, verbose=0, validation_split=VALIDATION)
+    model, optimizer = peers.keras_parts(SWEEP.base, x, y)
+    loss = keras.losses.CategoricalCrossentropy(from_logits=True)
+    model.compile(optimizer, loss, metrics=["accuracy"], steps_per_execution=64)
+
+    def sweep() -> None:
+        for recipe in SWEEP.all_recipes():
+            model.set_weights(peers.keras_parts(recipe, x, y)[0].get_weights())
+            optimizer.learning_rate = recipe.learning_rate
+            model.fit(
+                x, y, recipe.batch_size, recipe.epochs, verbose=0, validation_split=VALIDATION
+            )
+
+    return sweep
 
 
 def main() -> None:
     options = parser(__doc__).parse_args()
     with warm_lab() as lab:
         ours = [seconds(partial(playground, lab)) for _ in range(2)]
-        theirs = seconds(keras_fit)
+        theirs = seconds(tuned_fit())
         ours.append(seconds(partial(playground, lab)))
     show("the first sweep, which also compiles", ours[0])
     show("times as fast", theirs / statistics.median(ours))

@@ -1,5 +1,7 @@
 """What training and probing leave behind. All of it is plain numbers and arrays."""
 
+import copy
+import uuid
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -80,6 +82,10 @@ class History:
         return [(x, factor * y) for x, y in pairs if y is not None]
 
 
+class WeightsNeeded(Exception):
+    pass
+
+
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
     """All that is needed to carry on exactly where a run left off."""
@@ -93,11 +99,19 @@ class Checkpoint:
     tally: tuple[float, float, float] = (0.0, 0.0, 0.0)  # this epoch's loss, metric and rows so far
     score: Score | None = None  # the latest score of `result`
     exploded: bool = False
+    bfloat16: bool = False  # whether the latest steps multiplied in it
+    id: str = field(default_factory=lambda: uuid.uuid4().hex, init=False)  # not stored
 
     @property
     def result(self) -> list[np.ndarray]:
         """The weights that the run answers with."""
         return self.best or self.weights
+
+    def without_state(self) -> "Checkpoint":
+        """For a worker that still holds the weights and slots. If not, it raises WeightsNeeded."""
+        light = copy.copy(self)
+        vars(light).update(weights=[], slots=[])
+        return light
 
     @property
     def nbytes(self) -> int:

@@ -18,7 +18,9 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def lab(tmp_path_factory):
-    with closing(Lab(Config(home=tmp_path_factory.mktemp("store"), workers=2))) as shared:
+    with closing(
+        Lab(Config(home=tmp_path_factory.mktemp("store"), workers=2, shared_mb=0))
+    ) as shared:
         yield shared
 
 

@@ -30,6 +30,7 @@ CHUNK_CELLS = 8_000_000
 SCORING_CELLS = 1_000_000  # in the widest layer, while a block of rows is scored
 SNAPSHOTS = 12  # in a round, and a few more at the start: each costs two steps of 256 rows
 UPDATE_OPERATIONS = 100  # updating one parameter takes about as long as this many multiplications
+LARGE_STEP_OPERATIONS = 0.5e9  # below this, sharing products among threads costs what it gains
 WARM_UP = 0.1  # the share of a round in which the learning rate rises
 
 
@@ -81,6 +82,11 @@ class Plan:
     def step_operations(self) -> int:
         """A row costs two operations a parameter forward and four backward."""
         return self.parameters * (6 * self.recipe.batch_size + UPDATE_OPERATIONS)
+
+    @property
+    def has_large_steps(self) -> bool:
+        """Threads change how sums are rounded, so their number must follow from the recipe."""
+        return self.step_operations >= LARGE_STEP_OPERATIONS
 
     @property
     def operations(self) -> int:

@@ -16,6 +16,7 @@ def tuning_recipe(recipe: Recipe) -> Recipe:
     """Two gentle epochs for a network that was trained by `recipe`."""
     own = {"optimizer": "adam", "batch_size": 128, "learning_rate": 0.0005, "epochs": 2}
     plain = {"dropout": 0.0, "l1": 0.0, "weight_decay": 0.0, "augmentation": ()}
+    plain["precision"] = "float32"
     return recipe.structure().but(schedule="warm_cosine", **own, **plain)
 
 

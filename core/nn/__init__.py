@@ -1,7 +1,10 @@
-"""The only code that imports TensorFlow. It runs in workers, never in the server."""
+"""Keras and TensorFlow. This package runs in workers, never in the server."""
 
-import keras  # noqa: F401 (loaded here, with the rest of TensorFlow)
-import tensorflow as tf
+from core.nn import processor
+
+with processor.best_kernels():
+    import keras  # noqa: F401 (loaded here, with the rest of TensorFlow)
+    import tensorflow as tf
 
 tf.get_logger().setLevel("ERROR")  # it would warn of every new model as a retracing
 

@@ -20,8 +20,10 @@ class Compiled:
         self.optimizer = build_optimizer(recipe, self.model)
         self.slots = [v for v in self.optimizer.variables if v is not self.optimizer.learning_rate]
         self.train = tf.function(self._train, jit_compile=True)
-        self.scorer = Scorer(self.model, recipe, shape)
-        self.statistics = layer_statistics(self.model, recipe, shape)
+        self.holds = ""  # the id of the checkpoint whose state is in the model and optimiser
+        self.copy = build_model(recipe, shape)  # which is measured while the model trains on
+        self.scorer = Scorer(self.copy, recipe, shape)
+        self.statistics = layer_statistics(self.copy, recipe, shape)
 
         # Compile now, with no steps to take, so that no run's clock counts it.
         dtype = row_specs(shape)[0].dtype.as_numpy_dtype

@@ -7,14 +7,12 @@ import numpy as np
 
 from core.data.dataset import Dataset
 from core.data.plan import Plan
+from core.nn import processor
 from core.nn.compiled import compiled_for
-from core.nn.early_stopping import EarlyStopping
-from core.nn.model import first_weights
-from core.nn.statistics import weight_samples
+from core.nn.measuring import Measurements
+from core.nn.model import first_weights, uses_bfloat16
 from core.recipe import Recipe
-from core.records import Checkpoint, History, Point, Score, Snapshot
-
-SAMPLE_ROWS = 256  # the rows behind a snapshot
+from core.records import Checkpoint, History, Point, WeightsNeeded
 
 
 def advance(
@@ -31,12 +29,13 @@ def advance(
     """
     work = _Slice(Plan.of(recipe, data), data, checkpoint)
     until = work.plan.steps if until is None else min(until, work.plan.steps)
-    while work.step < until and not work.exploded:
+    while work.step < until and not work.exploded and work.measured.overflow is None:
         work.train(until)
-        if time.perf_counter() - work.started >= seconds:
+        # Rather than wait for a measurement, train on for a little.
+        if time.perf_counter() - work.started >= seconds * (1 + work.measured.busy):
             break
-    if work.step == until and not work.exploded and not work.best.weights:
-        work.settle()
+    if work.step == until and not work.exploded:
+        work.measured.later(work.measured.between_epochs, work.epoch, work.seconds, work.tally)
     return work.finish()
 
 
@@ -51,24 +50,21 @@ class _Slice:
     def __init__(self, plan: Plan, data: Dataset, checkpoint: Checkpoint | None) -> None:
         self.plan, self.data, self.recipe = plan, data, plan.recipe
         self.net = compiled_for(*plan.structure)
+        processor.share_products(plan.has_large_steps)
         start = checkpoint or Checkpoint(
             first_weights(self.net.model, self.recipe, data, len(plan.split.train))
         )
-        self.net.load(start.weights, start.slots)
-        self.origin = start.origin or weight_samples(self.net.model)
+        held, self.net.holds = self.net.holds, ""
+        if held != start.id:
+            if not start.weights:
+                raise WeightsNeeded
+            self.net.load(start.weights, start.slots)
         self.step, self.tally, self.exploded = start.step, np.array(start.tally), start.exploded
-        self.best = EarlyStopping(self.recipe, data, self.net.model, self.net.scorer)
-        self.best.weights, self.best.score = start.best, start.score
         self.points: list[Point] = []
-        self.scores: list[Score] = []
-        self.snapshots: list[Snapshot] = []
-        self.first = not start.origin
-        self.sample = np.linspace(0, len(plan.split.train) - 1, SAMPLE_ROWS).astype(int)
+        self.measured, self.first = Measurements(self.net, plan, data, start), not start.origin
         self.earlier_seconds, self.started = start.seconds, time.perf_counter()
         if self.first:
-            self.take_snapshot()
-            if score := self.best.start():
-                self.record(score)
+            self.measured.later(self.measured.start)
 
     @property
     def epoch(self) -> float:
@@ -101,59 +97,38 @@ class _Slice:
         self.tally += sums
         self.points.append(Point(self.epoch, float(sums[0] / sums[2])))
         if stop == plan.chunk_end(start) and plan.wants_snapshot(stop):
-            self.take_snapshot()
+            self.measured.later(self.measured.snapshot, self.epoch)
         if stop % plan.epoch_steps == 0:
-            self.best.offer(score := self.measure())
-            self.record(score)
-            self.tally[:] = 0
-
-    def measure(self) -> Score:
-        score = self.net.scorer.score(self.data, self.recipe.held_out, self.epoch)
-        if self.tally[2]:
-            loss, mean = (self.tally[:2] / self.tally[2]).tolist()
-            metric = self.data.task.metric(mean, self.data.target_scale)
-            score = score._replace(train_loss=loss, train_metric=metric)
-        return score._replace(seconds=self.seconds)
-
-    def record(self, score: Score) -> None:
-        self.exploded = not math.isfinite(score.test_loss)
-        if not self.exploded:
-            self.scores.append(score)
-
-    def settle(self) -> None:
-        if self.best.score is None or self.best.score.epoch != self.epoch:
-            score = self.measure()
-            self.exploded = not math.isfinite(score.test_loss)
-            self.best.score = self.best.score if self.exploded else score
-
-    def take_snapshot(self) -> None:
-        figures = self.net.statistics(self.data.x[self.sample], self.data.y[self.sample])
-        changes = zip(weight_samples(self.net.model), self.origin, strict=True)
-        moved = [float(np.sqrt(np.square(now - then, dtype=float).mean())) for now, then in changes]
-        plain = {name: values.numpy().tolist() for name, values in figures.items()}
-        self.snapshots.append(Snapshot(self.epoch, moved=moved, **plain))
+            self.measured.later(self.measured.end_of_epoch, self.epoch, self.seconds, self.tally)
+            self.tally = np.zeros(3)
 
     def finish(self) -> tuple[Checkpoint, History]:
+        weights, slots = self.net.model.get_weights(), [slot.numpy() for slot in self.net.slots]
+        (measured := self.measured).wait()
+        if measured.overflow is not None:  # the steps taken since then do not count
+            self.step, self.exploded = round(measured.overflow * self.plan.epoch_steps), True
         loss, metric, rows = self.tally.tolist()
         checkpoint = Checkpoint(
-            weights=self.net.model.get_weights(),
-            slots=[slot.numpy() for slot in self.net.slots],
-            origin=self.origin,
-            best=self.best.weights,
-            step=self.step,
-            seconds=self.seconds,
-            tally=(loss, metric, rows),
-            score=self.best.score,
-            exploded=self.exploded,
+            weights,
+            slots,
+            measured.origin,
+            measured.best.weights,
+            self.step,
+            self.seconds,
+            (loss, metric, rows),
+            measured.best.score,
+            self.exploded,
+            uses_bfloat16(self.recipe),
         )
-        input_sizes = ()
+        self.net.holds, input_sizes = checkpoint.id, ()
         if self.first and not self.plan.shape.pixels:
-            squares = np.square(self.data.x[self.sample], dtype=float)
+            squares = np.square(self.data.x[measured.sample], dtype=float)
             input_sizes = tuple(np.sqrt(squares.mean(axis=0)).tolist())
-        return checkpoint, History(
+        history = History(
             tuple(self.points),
-            tuple(self.scores),
-            tuple(self.snapshots),
+            tuple(measured.scores),
+            tuple(measured.snapshots),
             input_sizes,
             self.data.guess_error,
         )
+        return checkpoint, history.until(self.epoch)

@@ -9,6 +9,7 @@ import tensorflow as tf
 from keras import layers
 
 from core.data.dataset import Dataset, Shape
+from core.nn import processor
 from core.nn.randomness import Dropout
 from core.recipe import Recipe
 from core.recipe.catalog import INITS
@@ -20,6 +21,20 @@ def activation_layer(name: str, slope: float, **options: str) -> keras.Layer:
     return layers.Activation(name, **options)
 
 
+class MixedDense(layers.Dense):
+    """Learns with products in bfloat16. Its weights, their updates and its answers are float32."""
+
+    def call(self, h: tf.Tensor, training: bool = False) -> tf.Tensor:
+        if not training:
+            return super().call(h)
+        product = tf.cast(h, tf.bfloat16) @ tf.cast(self.kernel, tf.bfloat16)
+        return tf.cast(product, tf.float32) + self.bias
+
+
+def uses_bfloat16(recipe: Recipe) -> bool:
+    return recipe.precision == "mixed" and processor.has_bfloat16()
+
+
 def build_model(recipe: Recipe, shape: Shape) -> keras.Model:
     """A multilayer perceptron: `a = W h + b`, then `h = phi(a)`, once for each hidden layer.
 
@@ -28,7 +43,7 @@ def build_model(recipe: Recipe, shape: Shape) -> keras.Model:
     penalty = keras.regularizers.L1(recipe.l1) if recipe.l1 else None
 
     def dense(units: int, name: str, trainable: bool = True) -> keras.Layer:
-        return layers.Dense(
+        return (MixedDense if trainable and uses_bfloat16(recipe) else layers.Dense)(
             units,
             kernel_initializer="zeros",
             kernel_regularizer=penalty if trainable else None,

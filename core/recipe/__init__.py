@@ -199,6 +199,12 @@ class Recipe(Settings):
         "learn what that misses.",
         only_for="table",
     ).default(False)
+    precision: str = Choice(
+        "Precision",
+        "Mixed multiplies in bfloat16 and keeps the weights in float32, which is faster. On a "
+        "processor without bfloat16 instructions it runs as float32.",
+        {"float32": "Float32", "mixed": "Mixed"},
+    ).default("float32")
     seed: int = Number(
         "Seed",
         "Fixes every random choice: the same seed, the same run.",

@@ -4,7 +4,9 @@ import math
 
 from core.recipe import Recipe
 
-_digits = Recipe(smoothing=0.05, learning_rate=0.004, schedule="cosine", epochs=3)
+_digits = Recipe(
+    smoothing=0.05, learning_rate=0.004, schedule="cosine", epochs=3, precision="mixed"
+)
 DIGITS = {
     "Default": _digits,
     "Tutorial": Recipe(

@@ -42,4 +42,5 @@ class Config:
     )
     dask: str = field(default_factory=lambda: _variable("DASK"))
     disk_mb: int = field(default_factory=lambda: int(_variable("DISK_MB") or 5000))
+    shared_mb: int = field(default_factory=lambda: int(_variable("SHARED_MB") or 80))
     grace_seconds: float = field(default_factory=lambda: float(_variable("GRACE_SECONDS") or 120))

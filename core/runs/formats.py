@@ -55,6 +55,7 @@ def write_summary(run: Run) -> str:
             "source": run.source._asdict(),
             "recipe": run.recipe.spelled(),
             "status": run.status,
+            "reused": run.reused,
             "score": run.score and run.score._asdict(),
         }
     )
@@ -66,6 +67,7 @@ def read_summary(text: bytes, **identity: Any) -> Run:
     return Run(
         source=_source(Source(**fields["source"])),
         recipe=Recipe.read_exactly(fields["recipe"]),
+        reused=bool(fields.get("reused")),
         status=Status(fields["status"]),
         score=_score(fields["score"]),
         **{name: kind(fields[name]) for name, kind in PLAIN_FIELDS.items()},
@@ -117,6 +119,7 @@ def read_history(blob: bytes) -> History:
 
 def write_checkpoint(checkpoint: Checkpoint) -> bytes:
     plain = {name: value for name, value in vars(checkpoint).items() if name not in ARRAY_GROUPS}
+    del plain["id"]
     plain["score"] = checkpoint.score and checkpoint.score._asdict()
     arrays = {
         f"{group}/{number}": array

@@ -47,6 +47,7 @@ class Lab:
         self._scheduler = Scheduler(
             workers or training_workers(self.config),
             save=self._runs.save,
+            shared_bytes=self.config.shared_mb * 2**20,
             warm_up=lambda: (default, self._datasets.dataset("", MNIST, default)),
         )
         self._closed = threading.Event()

@@ -21,6 +21,8 @@ class WorkerState:
     waiting: bool = False  # for the scheduler to give it something
     reservations: int = 0  # for calls that are not slices, such as fitting a baseline
     warm: bool = False
+    computing: Hashable = None  # the slice in hand, if others may share it
+    holds: dict[Hashable, str] = field(default_factory=dict)  # checkpoint ids, by structure
     compiled: set[Hashable] = field(default_factory=set)
 
     @property

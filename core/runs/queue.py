@@ -13,7 +13,7 @@ from core.runs.run import Run, Status
 from core.runs.state import UNDER_WAY
 
 MAX_RUNS_AT_ONCE = 3  # for one visitor
-MAX_VISITORS_TRAINING = 60
+MAX_VISITORS_TRAINING = 60  # not counting those who follow an identical run
 MAX_TRAINING_BYTES = 300 * 2**20  # the checkpoints and tables of all runs in training
 
 
@@ -37,10 +37,22 @@ class Job:
     last_turn: float = 0.0
     last_saved: float = field(default_factory=time.monotonic)
     speed: float = 0.0
+    _memo: tuple[Plan, str] | None = None
 
     @property
     def plan(self) -> Plan:
-        return Plan.of(self.run.recipe, self.data)
+        return self._derived()[0]
+
+    @property
+    def identity(self) -> str:
+        """The same for runs that are the same computation."""
+        return self._derived()[1]
+
+    def _derived(self) -> tuple[Plan, str]:
+        if not self._memo or self._memo[0].recipe is not self.run.recipe:  # a round may be added
+            run = self.run
+            self._memo = Plan.of(run.recipe, self.data), repr((run.source, run.recipe, self.pace))
+        return self._memo
 
     @cached_property
     def structure(self) -> Hashable:
@@ -58,8 +70,8 @@ class Job:
         return Progress(not self.last_turn and not self.run.step, ahead, self.speed)
 
 
-def check_capacity(job: Job, queue: Iterable[Job]) -> None:
-    """Refuse a job for which the queue has no room."""
+def check_capacity(job: Job, queue: Iterable[Job], follows: bool) -> None:
+    """Refuse a job for which the queue has no room. One that `follows` adds no work."""
     run = job.run
     others = [other for other in queue if other.run is not run]
     own = [o.run for o in others if (o.run.visitor, o.run.status) == (run.visitor, Status.TRAINING)]
@@ -67,13 +79,18 @@ def check_capacity(job: Job, queue: Iterable[Job]) -> None:
         raise Refusal("You already have a sweep running. Stop it or let it finish.")
     if not run.sweep and sum(not other.sweep for other in own) >= MAX_RUNS_AT_ONCE:
         raise Refusal(f"You have {MAX_RUNS_AT_ONCE} runs training. Pause or stop one first.")
+    # Identical runs at one step share a checkpoint, and only a few cells of a sweep hold one.
     jobs = [*others, job]
-    # Only a few cells of a sweep hold a checkpoint at any time.
-    held = {
-        j.run.sweep or j.run.id: j.plan.checkpoint_bytes * (1 + bool(j.run.fallback)) for j in jobs
+    held: dict[Hashable, int] = {
+        j.run.sweep or _state(j): j.plan.checkpoint_bytes * (1 + bool(j.run.fallback)) for j in jobs
     }
-    tables = {j.data.key: j.data.nbytes for j in jobs if j.run.source.table_id}
-    if len({j.run.visitor for j in jobs}) > MAX_VISITORS_TRAINING or (
+    tables: dict[Hashable, int] = {j.data.key: j.data.nbytes for j in jobs if j.run.source.table_id}
+    working = {j.run.visitor for j in {j.run.sweep or j.identity: j for j in jobs}.values()}
+    if (len(working) > MAX_VISITORS_TRAINING and not follows) or (
         others and sum((held | tables).values()) > MAX_TRAINING_BYTES
     ):
         raise Refusal("Sorry, the server is as busy as it can be. Please try again in a minute.")
+
+
+def _state(job: Job) -> Hashable:
+    return job.run.checkpoint.id if job.run.checkpoint else job.identity

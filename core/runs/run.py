@@ -43,6 +43,7 @@ class Run:
     step: int = 0
     steps: int = 0
     seconds: float = 0.0  # of training
+    reused: bool = False  # some of those seconds were an identical run's
     score: Score | None = None
     # Lists of runs leave these three out:
     history: History = field(default_factory=History)

@@ -13,12 +13,13 @@ from core.data.dataset import Dataset
 from core.data.plan import Plan
 from core.errors import Refusal, logged
 from core.recipe import Recipe
-from core.records import Checkpoint, History
+from core.records import WeightsNeeded
 from core.runs import state
 from core.runs.calls import engine
 from core.runs.placement import WorkerState, choose_worker
 from core.runs.queue import Job, Progress, check_capacity
 from core.runs.run import Run, Status
+from core.runs.sharing import SharedSlices, Slice
 from core.runs.state import Event
 from core.runs.workers import ShuttingDown, Worker
 
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 SLICE_SECONDS = 0.25
 SLICE_SECONDS_PER_BYTE = 3e-8  # a large checkpoint takes long to send, so its slices are longer
 LARGE_PARAMETERS = 2_000_000  # such a network waits for its own worker, so only one has to hold it
+FOLLOW_SECONDS = 0.1  # between two shared slices, so that a follower too has a run to watch
 SAVE_SECONDS = 10.0
 CLOSING_SECONDS = 10.0
 
@@ -38,11 +40,13 @@ class Scheduler:
         self,
         workers: list[Worker],
         save: Callable[[Run], None],
+        shared_bytes: int,
         warm_up: Callable[[], tuple[Recipe, Dataset]],
     ) -> None:
         self.admission = Lock()  # held from checking for room until the job is submitted
         self._pool: list[WorkerState] = []
-        self._threads: list[Thread] = []
+        self._threads = [Thread(target=self._follow, daemon=True)]
+        self._shared = SharedSlices(shared_bytes)
         self._changed = Condition()  # guards everything below, and the runs' progress
         self._jobs: dict[str, Job] = {}
         self._save, self._warm_up = save, warm_up
@@ -50,6 +54,7 @@ class Scheduler:
         self._hint: tuple[Recipe, Dataset] | None = None  # what to compile in idle time
         self._latest: Hashable = None  # the structure that is likeliest to be trained next
         self._closed = False
+        self._threads[0].start()
         for worker in workers:
             self.add_worker(worker)
 
@@ -82,7 +87,7 @@ class Scheduler:
         with self._changed:
             if self._closed:
                 raise ShuttingDown
-            check_capacity(job, self._jobs.values())
+            check_capacity(job, self._jobs.values(), self._follows(job))
 
     def submit(self, job: Job) -> None:
         with self._changed:
@@ -200,17 +205,17 @@ class Scheduler:
         """What an idle worker should do now, if anything."""
         if member.reservations:
             return None
-        jobs, now = self._jobs.values(), time.monotonic()
-        demand = Counter(job.structure for job in jobs)
+        # Identical runs are one piece of work.
+        demand = Counter({j.identity: j.structure for j in self._jobs.values()}.values())
         # Workers are replaced one at a time, so that training goes on.
         if member.needs_restart({*demand, self._latest}) and self.is_warm():
-            member.compiled, member.warm = set(), False
+            member.compiled, member.holds, member.warm = set(), {}, False
             return partial(self._start, member)
-        ready = [job for job in jobs if not job.busy and job.last_turn <= now]
+        ready = [job for job in self._ready() if not self._follows(job)]
         for job in sorted(ready, key=self._priority):
             large = job.plan.parameters > LARGE_PARAMETERS
             if member is choose_worker(job.structure, self._pool, demand, large):
-                job.busy = True
+                job.busy, member.computing = True, self._shared.key(job)
                 member.compiled.add(job.structure)
                 return partial(self._advance, member, job)
         if self._hint and member is choose_worker(self._latest, self._pool, demand, large=False):
@@ -219,6 +224,33 @@ class Scheduler:
                 member.compiled.add(self._latest)
                 return partial(self._compile, member, *hint)
         return None
+
+    def _ready(self) -> list[Job]:
+        now = time.monotonic()
+        return [job for job in self._jobs.values() if not job.busy and job.last_turn <= now]
+
+    def _follows(self, job: Job) -> bool:
+        """Whether the job's next slice has been computed, or is being computed, for another."""
+        if (key := self._shared.key(job)) is None:
+            return False
+        return self._shared.get(key) is not None or any(it.computing == key for it in self._pool)
+
+    def _follow(self) -> None:
+        """Hand out the slices that need no worker."""
+        while not self._closed:
+            with self._changed:
+                now, followers = time.monotonic(), []
+                for job in self._ready():
+                    if computed := self._shared.get(self._shared.key(job)):
+                        self._record(job, computed, None, now, reused=True)
+                        job.busy = True
+                        followers.append(job)
+                if followers:
+                    self._changed.notify_all()
+                else:
+                    self._changed.wait(0.02 if self._jobs else None)
+            for job in followers:
+                self._release(job, 0.0)
 
     def _priority(self, job: Job) -> tuple[float, ...]:
         """First points first; then the visitor served least; then, of theirs, runs before cells."""
@@ -237,9 +269,7 @@ class Scheduler:
             plan, pending = job.plan, job.pending_steps
             until, seconds = self._slice(job, plan)
         try:
-            checkpoint, measured = member.worker.call(
-                engine.advance, plan.recipe, job.data, run.checkpoint, until, seconds
-            )
+            computed = self._compute(member, job, plan.recipe, until, seconds)
         except ShuttingDown:
             self._interrupt()
         except Exception as error:
@@ -249,18 +279,38 @@ class Scheduler:
                 state.apply(run, Event.FAIL, message)
         else:
             with self._changed:
-                self._record(job, checkpoint, measured, pending, started)
+                self._shared.put(member.computing, computed)
+                self._record(job, computed, pending, started, reused=False)
+        self._release(job, time.monotonic() - started, member)
+
+    def _compute(
+        self, member: WorkerState, job: Job, recipe: Recipe, until: int, seconds: float
+    ) -> Slice:
+        """A run's state stays in its worker between slices, unless another has displaced it."""
+        start, computed, call = job.run.checkpoint, None, member.worker.call
+        if start and member.holds.get(job.structure) == start.id:
+            with suppress(WeightsNeeded):
+                light = start.without_state()
+                computed = call(engine.advance, recipe, job.data, light, until, seconds)
+        computed = computed or call(engine.advance, recipe, job.data, start, until, seconds)
+        member.holds[job.structure] = computed[0].id
+        return computed
+
+    def _release(self, job: Job, seconds: float, member: WorkerState | None = None) -> None:
+        """End a job's turn. It is saved first if it is over, so that what looks so is stored."""
         if not job.wanted or time.monotonic() - job.last_saved > SAVE_SECONDS:
             with logged("Saving a run"):
-                self._save(run)  # before the job is let go, so that what looks finished is stored
+                self._save(job.run)
             job.last_saved = time.monotonic()
         with self._changed:
             job.busy = False
-            self._served[run.visitor] += time.monotonic() - started
+            self._served[job.run.visitor] += seconds
             if not job.wanted:
                 self._withdraw(job)
-            member.waiting = True  # so that no other worker takes over a run that is warm here
-            self._changed.notify_all()
+            if member:
+                member.computing = None
+                member.waiting = True  # so that no other worker takes over a run that is warm here
+                self._changed.notify_all()
 
     def _slice(self, job: Job, plan: Plan) -> tuple[int, float]:
         """The step at which the job's next slice must end, and the time that it may take."""
@@ -275,19 +325,16 @@ class Scheduler:
         return plan.steps, SLICE_SECONDS + SLICE_SECONDS_PER_BYTE * run.checkpoint.nbytes
 
     def _record(
-        self,
-        job: Job,
-        checkpoint: Checkpoint,
-        measured: History,
-        pending: int | None,
-        started: float,
+        self, job: Job, computed: Slice, pending: int | None, started: float, reused: bool
     ) -> None:
-        run, now = job.run, time.monotonic()
-        taken = checkpoint.step - run.step
+        run, now, (checkpoint, measured) = job.run, time.monotonic(), computed
+        gap = FOLLOW_SECONDS if job.pace or reused else 0.0
         if job.last_turn and pending is None:
-            speed = taken / max(now - job.last_turn, 0.1 if job.pace else 1e-3)
+            speed = (checkpoint.step - run.step) / max(
+                now - job.last_turn + gap * reused, gap, 1e-3
+            )
             job.speed = 0.7 * job.speed + 0.3 * speed if job.speed else speed
-        job.last_turn = max(now, started + 0.1) if job.pace else now
+        job.last_turn = max(now, started + gap)
         if pending is not None and job.pending_steps is not None:
             job.pending_steps = max(0, job.pending_steps - pending) or None
-        state.record(run, checkpoint, measured)
+        state.record(run, checkpoint, measured, reused)

@@ -64,9 +64,10 @@ def snapshot(run: Run) -> Run:
         return copy.copy(run)
 
 
-def record(run: Run, checkpoint: Checkpoint, measured: History) -> None:
+def record(run: Run, checkpoint: Checkpoint, measured: History, reused: bool) -> None:
     """Take in the result of a slice."""
     with _lock:
+        run.reused |= reused
         if checkpoint.exploded and run.fallback:
             _roll_back(run, run.fallback, checkpoint.step)
             return

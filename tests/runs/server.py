@@ -1,6 +1,7 @@
 """A program that trains a run and a sweep until it gets a signal. It prints the run's step."""
 
 import math
+import signal
 import time
 
 from core.data.sources import MNIST
@@ -12,6 +13,7 @@ from core.runs.sweeps import Sweep
 from tests.helpers import eventually
 from tests.runs.fakes import start_without_tensorflow
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
 remote.start_worker = start_without_tensorflow
 scheduler.SAVE_SECONDS = math.inf  # so the pause below is the last save
 lab, recipe = Lab(Config(workers=1, grace_seconds=0.2)), Recipe(hidden=(2,), epochs=1000)

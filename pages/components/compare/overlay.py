@@ -35,6 +35,9 @@ def overlay(key: str, entries: list[Entry], part: str, by_time: bool = False) ->
             for entry in alike
         ]
 
+    if by_time and (reused := [entry.name for entry in entries if entry.run.reused]):
+        names = text.plain(", ".join(reused))
+        st.caption(f"{names} reused an identical run's work. These times are that run's.")
     example = entries[0].run
     title, factor = text.metric_axis(example)
     title = f"{part.title()} {title.replace('Accuracy', 'accuracy')}"

@@ -76,12 +76,12 @@ def _table(runs: list[Run]) -> list[Run]:
             "Test accuracy": result(run, True),
             "Test RMSE": result(run, False),
             "Data": run.source.title,
-            "Status": str(run.status),
+            "Status": str(run.status) + ", reused" * run.reused,
             "Pinned": run.pinned,
             "Layers": run.recipe.spelled()["hidden"],
             "Learning rate": run.recipe.learning_rate,
             "Epochs": round(run.epoch, 1),
-            "Seconds": round(run.seconds, 1),
+            "Seconds": None if run.reused else round(run.seconds, 1),
             "Started": datetime.fromtimestamp(run.created, UTC),
         }
         for run in runs

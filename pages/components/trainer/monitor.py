@@ -96,7 +96,11 @@ def _heading(run: Run | None, trainer: Trainer) -> None:
                 )
     if run:
         summary = controls.summary(run.recipe, trainer.form.default, run.classify)
-        st.caption(plain(" · ".join(filter(None, [summary, controls.data_summary(run.source)]))))
+        parts = [summary, controls.data_summary(run.source)]
+        if run.recipe.precision == "mixed" and run.checkpoint:
+            lacking = "Run in float32: this processor has no bfloat16"
+            parts.append("Products in bfloat16" if run.checkpoint.bfloat16 else lacking)
+        st.caption(plain(" · ".join(filter(None, parts))))
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         words = "Press Train. The run's settings will stand here, whatever you change later."
@@ -122,6 +126,8 @@ def _progress(run: Run | None) -> None:
     else:
         took = text.duration(run.seconds)
         state = f"{run.status.capitalize()} at {place}, after {took} of training."
+        if run.reused:
+            state = f"{run.status.capitalize()} at {place}, reusing an identical run's work."
     st.progress(run.step / run.steps, state)
     if run.unsaved:
         st.warning(f"This run is not saved. {run.unsaved} Download it if you want to keep it.")

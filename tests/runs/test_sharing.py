@@ -1,0 +1,75 @@
+"""Identical runs on built-in data are computed once, and are each their owner's all the same."""
+
+from unittest.mock import patch
+
+import pytest
+
+from core.data.sources import MNIST
+from core.errors import Refusal
+from core.recipe import Recipe
+from core.runs.run import Status
+from tests.helpers import eventually
+from tests.runs import fakes
+from tests.runs.fakes import FakeWorker
+from tests.runs.tables import offer_shop
+
+RECIPE = Recipe(hidden=(2,), epochs=1)  # 469 steps, which are five of the fake worker's slices
+
+
+@pytest.fixture
+def slices():
+    with patch.object(fakes, "advance", wraps=fakes.advance) as spy:
+        yield spy
+
+
+def train(lab, visitor, recipe=RECIPE, source=MNIST):
+    session = lab.session(visitor)
+    return session.wait(session.start(source, recipe), 60)
+
+
+def test_a_class_shares_one_computation_and_nobody_is_refused(open_lab, slices, monkeypatch):
+    monkeypatch.setattr("core.runs.queue.MAX_VISITORS_TRAINING", 1)
+    lab = open_lab(worker := FakeWorker(held=True))
+    sessions = [lab.session(f"pupil {number}") for number in range(20)]
+    runs = [session.start(MNIST, RECIPE) for session in sessions]
+    with pytest.raises(Refusal, match="busy"):
+        lab.session("loner").start(MNIST, RECIPE.but(seed=1))
+    eventually(lambda: worker.waiting)
+    worker.close()
+    for session, run in zip(sessions, runs, strict=True):
+        assert session.wait(run, 60).status is Status.FINISHED
+        assert (run.step, run.history) == (469, runs[0].history)
+        assert lab._store.load(session.visitor, run.id).reused == run.reused
+    assert slices.call_count == 5
+    assert sum(run.reused for run in runs) >= 19
+
+
+def test_a_follower_pauses_steps_and_resumes_alone(open_lab):
+    lab, long = open_lab(), RECIPE.but(epochs=60)
+    first, session = train(lab, "first", long), lab.session("second")
+    run = session.start(MNIST, long)
+    eventually(lambda: run.step)
+    session.pause(run)
+    step = session.wait(run, 60).step
+    session.step(run)
+    assert (session.wait(run, 60).step, run.status) == (step + 1, Status.PAUSED)
+    session.resume(run)
+    assert session.wait(run, 60).step == first.step
+    assert (first.reused, run.reused) == (False, True)
+
+
+def test_uploads_and_other_recipes_are_never_shared(open_lab, slices):
+    lab = open_lab()
+    table = offer_shop(lab.session("owner"))
+    runs = [train(lab, "owner", source=table) for _ in range(2)]
+    runs += [train(lab, "owner", RECIPE.but(seed=seed)) for seed in range(2)]
+    assert not any(run.reused for run in runs)
+    assert slices.call_count == 2 * 1 + 2 * 5
+
+
+def test_old_slices_make_room_for_new_ones(open_lab):
+    lab = open_lab(shared_mb=1)
+    for seed in range(12):
+        train(lab, "first", RECIPE.but(seed=seed))
+    assert train(lab, "second", RECIPE.but(seed=11)).reused
+    assert not train(lab, "second", RECIPE.but(seed=0)).reused
