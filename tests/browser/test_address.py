@@ -57,6 +57,7 @@ def test_a_drag_outlasts_a_run_of_the_page(visit):
 
 def test_an_experiment_is_one_step_of_history_and_its_banner_is_for_its_recipe(visit):
     page = visit("")
+    home = page.url
     go_to(page, "Why do zeros never learn?")
     sees(page, "Press Train. Equal units")
     settled(page)
@@ -71,6 +72,8 @@ def test_an_experiment_is_one_step_of_history_and_its_banner_is_for_its_recipe(v
     assert_agreement(page)
     page.go_back()
     sees(page, "Guess the answer first")
+    assert page.url == home
+    assert not page.evaluate("navigation.canGoBack")
 
 
 def test_the_run_on_screen_is_the_one_that_the_address_means(visit):

@@ -113,8 +113,10 @@ def test_a_random_walk_through_every_page(visit, server, seed, returning):
     upload(page, "shop.csv", shop(TABLE_ROWS).to_csv(index=False).encode())
     sees(page, "Regression from 4 features")
     for place, view in rng.sample(PLACES, len(PLACES)):
+        step = page.evaluate("navigation.currentEntry.index")
         go_to(page, place)
         assert_agreement(page, story)
+        assert page.evaluate("navigation.currentEntry.index") <= step + 1, story
         if view:
             page.get_by_role("radio", name=view, exact=True).click()
         some = rng.choices([slide, pick, press, unfold, back, reload], [4, 3, 3, 1, 4, 1], k=3)

@@ -81,6 +81,7 @@ def _table(runs: list[Run]) -> list[Run]:
             "Layers": run.recipe.spelled()["hidden"],
             "Learning rate": run.recipe.learning_rate,
             "Epochs": round(run.epoch, 1),
+            "Epoch kept": run.score.epoch if run.score and run.recipe.early_stopping else None,
             "Seconds": None if run.reused else round(run.seconds, 1),
             "Started": datetime.fromtimestamp(run.created, UTC),
         }
@@ -135,16 +136,22 @@ def _data(run: Run) -> str:
     return controls.data_summary(run.source) or run.source.title
 
 
+def _in_use(run: Run, name: str) -> str:
+    if name in controls.unused(run.recipe, run.classify):
+        return text.DASH
+    return Recipe.specs()[name].show(getattr(run.recipe, name))
+
+
 def _differences(entries: list[Entry]) -> None:
     rows = {"Data": [_data(entry.run) for entry in entries]} | {
-        spec.label: [spec.show(getattr(entry.run.recipe, name)) for entry in entries]
+        spec.label: [_in_use(entry.run, name) for entry in entries]
         for name, spec in Recipe.specs().items()
     }
     names = [entry.name for entry in entries]
     differing = [
         {" ": label} | dict(zip(names, values, strict=True))
         for label, values in rows.items()
-        if len(set(values)) > 1
+        if len(set(values) - {text.DASH}) > 1
     ]
     st.subheader("What differs", anchor=False)
     if differing:

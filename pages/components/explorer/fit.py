@@ -105,7 +105,9 @@ def _diagram(
         (
             x,
             y,
-            signed_picture(layer[:, unit].reshape(FINE // COARSE, -1)),
+            signed_picture(
+                layer[:, unit].reshape(FINE // COARSE, -1), max(1, np.abs(layer[:, unit]).max())
+            ),
             labels[unit] if i == 0 else "",
         )
         for i, layer in enumerate(layers)

@@ -33,8 +33,10 @@ class Address:
     def open(self, page: str) -> None:
         """Begin a run of the page. An arrival outlasts it if it is cut short."""
         context = get_script_run_ctx()
-        if page != self.page or (context and context.is_history_navigation):
-            self.given, self.overwrite = st.query_params.to_dict(), bool(self.page)
+        through_history = bool(context and context.is_history_navigation)
+        if page != self.page or through_history:
+            # After a link, a write would reach the browser ahead of the new page's path.
+            self.given, self.overwrite = st.query_params.to_dict(), through_history
             self.complaints, self.invalid, self.pressed, self.edited = [], {}, set(), False
             self.started = None
         self.page, self.forms, self.complete = page, {}, False
