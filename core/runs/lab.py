@@ -5,8 +5,8 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 
 import numpy as np
 
@@ -34,27 +34,42 @@ class Lab:
     def __init__(self, config: Config | None = None, workers: list[Worker] | None = None) -> None:
         self.config = config or Config()
         self.is_present: Callable[[str], bool] = lambda visitor: True
-        self.trouble = ""  # what visitors should know about the store
+        self._store_trouble = ""
         try:
             self._store = Store(self.config.home / "runs.sqlite")
         except StoreError as error:
             self._store = Store(None)
-            self.trouble = f"{error} You can train as usual, but runs last only until it restarts."
+            self._store_trouble = (
+                f"{error} You can train as usual, but runs last only until it restarts."
+            )
         self._datasets = DatasetCache(self._store)
         self._runs = RunRepository(self._store, self._datasets, self.config.disk_mb)
         self._probe = probe_worker()
+        self._cluster = None
+        if self.config.dask and not workers:
+            from core.runs.cluster import Cluster  # Dask is an optional extra
+
+            self._cluster = Cluster(self.config.dask)
+            workers = [self._cluster.new_worker()]
         default = DIGITS["Default"]
         self._scheduler = Scheduler(
             workers or training_workers(self.config),
             save=self._runs.save,
             warm_up=lambda: (default, self._datasets.dataset("", MNIST, default)),
         )
+        if self._cluster:
+            self._cluster.start(self._scheduler.add_worker)
         self._closed = threading.Event()
         self._housekeeper = threading.Thread(target=self._keep_house, daemon=True)
         self._housekeeper.start()
         threading.Thread(target=self._warm_up_probe, daemon=True).start()
         atexit.register(self.close)
         _exit_on_sigterm()
+
+    @property
+    def trouble(self) -> str:
+        """What visitors should know about the store and the cluster."""
+        return f"{self._store_trouble} {self._cluster.trouble if self._cluster else ''}".strip()
 
     def session(self, visitor: str) -> Session:
         return Session(visitor, self._store, self._runs, self._datasets, self._scheduler)
@@ -69,7 +84,7 @@ class Lab:
 
     def call_slow(self, function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
         """Call a function of `core.runs.calls` between the slices of a training worker."""
-        with self._scheduler.reserve(None) as worker:
+        with self._reserve(None) as worker:
             return worker.call(function, *args, **kwargs)
 
     def prepare_tuning(self, network: Network) -> None:
@@ -79,7 +94,7 @@ class Lab:
     def fine_tune(self, network: Network, pictures: list[np.ndarray], labels: list[int]) -> Tuned:
         x, y = np.reshape(pictures, (len(pictures), -1)), np.array(labels, np.float32)
         plan = Plan.of(tuning_recipe(network.recipe), rehearsal())
-        with self._scheduler.reserve(plan.structure) as worker:
+        with self._reserve(plan.structure) as worker:
             return worker.call(tune.tune, network, plan.recipe, mnist(), rehearsal(), x, y)
 
     def wait_until_warm(self) -> None:
@@ -92,11 +107,22 @@ class Lab:
             return
         self._closed.set()
         atexit.unregister(self.close)
+        if self._cluster:
+            self._cluster.close()
         self._scheduler.close()
         self._housekeeper.join()
         self._runs.save_again()
         self._store.close()
         self._probe.close()
+
+    @contextmanager
+    def _reserve(self, structure: Hashable) -> Iterator[Worker]:
+        """A training worker for a page, which unlike a run cannot wait for a cluster to return."""
+        with (
+            self._cluster.without_waiting() if self._cluster else nullcontext(),
+            self._scheduler.reserve(structure) as worker,
+        ):
+            yield worker
 
     def _warm_up_probe(self) -> None:
         with logged("Warming up the probe worker"), suppress(Refusal):

@@ -16,6 +16,7 @@ from core.errors import Refusal
 from core.runs import remote
 from core.runs.calls import P, R
 from core.runs.config import Config
+from core.runs.watchdog import WatchedExecutor
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,7 @@ class ShuttingDown(Refusal):
 
 
 class Worker:
-    """Runs one function at a time elsewhere, and starts afresh if the other side dies."""
+    """Runs one function at a time elsewhere, and starts afresh if the other side dies or hangs."""
 
     def __init__(self, make_executor: Callable[[], Executor]) -> None:
         self._make_executor = make_executor
@@ -57,7 +58,9 @@ class Worker:
                     result = executor.submit(remote.call, function, args, kwargs).result()
                 return result
             except BrokenExecutor:
-                log.warning("A worker died in %s; starting another", function)
+                if self._closed:
+                    raise ShuttingDown from None
+                log.warning("A worker was lost in %s; starting another", function)
                 self.restart(executor)
             except RuntimeError as error:
                 if "cannot schedule new futures" not in str(error):
@@ -65,7 +68,9 @@ class Worker:
                 # Unless we replaced it, Python is exiting: it ends executors before `atexit` runs.
                 if executor is self._executor:
                     raise ShuttingDown from error
-        raise Refusal(f"The worker doing this crashed {ATTEMPTS} times. Try a smaller network.")
+        raise Refusal(
+            f"The worker doing this crashed or hung {ATTEMPTS} times. Try a smaller network."
+        )
 
     def _current(self) -> Executor:
         with self._lock:
@@ -75,7 +80,7 @@ class Worker:
             return self._executor
 
     def restart(self, only: Executor | None = None) -> None:
-        """Let the executor go, after its present work. The next call makes a new one."""
+        """Let the executor go, after a short wait for its work. The next call makes a new one."""
         with self._lock:
             old = self._executor
             if old is None or only not in (None, old):
@@ -91,7 +96,7 @@ class Worker:
 
 def local_process(threads: int, niceness: int) -> Executor:
     # Unlike multiprocessing, loky does not import `__main__` again, which here is a page.
-    return loky.ProcessPoolExecutor(
+    return WatchedExecutor(
         max_workers=1,
         context=LokyContext(),  # by name, it would be the copy that scikit-learn brings along
         initializer=remote.start_worker,
@@ -106,10 +111,6 @@ def probe_worker() -> Worker:
 
 
 def training_workers(config: Config) -> list[Worker]:
-    if config.dask:
-        from core.runs.cluster import cluster_workers  # Dask is an optional extra
-
-        return cluster_workers(config.dask)
     # All have the same number of threads, so that they round their sums alike.
     threads = min(loky.cpu_count(), max(2, loky.cpu_count() // config.workers))
     return [

@@ -70,10 +70,23 @@ def _advance_in_a_process(recipe, *arguments):
     return advance(recipe, *arguments)
 
 
+def _nothing(*_):
+    pass
+
+
+MODULES = {
+    "core.nn": SimpleNamespace(use_threads=_nothing),
+    "core.nn.engine": SimpleNamespace(advance=_advance_in_a_process, prepare=_nothing),
+    "core.nn.probes": SimpleNamespace(warm_up=_nothing),
+}
+
+
 def start_without_tensorflow(*arguments):
     """Stands in for `start_worker`, and leaves all else about a real worker process as it is."""
-    nothing = lambda *_: None  # noqa: E731
-    sys.modules["core.nn"] = SimpleNamespace(use_threads=nothing)
-    sys.modules["core.nn.engine"] = SimpleNamespace(advance=_advance_in_a_process, prepare=nothing)
-    sys.modules["core.nn.probes"] = SimpleNamespace(warm_up=nothing)
+    sys.modules.update(MODULES)
     start_worker(*arguments)
+
+
+def dask_setup(worker):
+    """Dask calls this in a worker that preloads this module."""
+    sys.modules.update(MODULES)
