@@ -29,6 +29,7 @@ SLICE_SECONDS = 0.25
 SLICE_SECONDS_PER_BYTE = 3e-8  # a large checkpoint takes long to send, so its slices are longer
 LARGE_PARAMETERS = 2_000_000  # such a network waits for its own worker, so only one has to hold it
 FOLLOW_SECONDS = 0.1  # between two shared slices, so that a follower too has a run to watch
+CHARGED_SECONDS = 10.0  # at most, for a turn: a longer one has waited for a lost worker
 SAVE_SECONDS = 10.0
 CLOSING_SECONDS = 10.0
 
@@ -304,7 +305,7 @@ class Scheduler:
             job.last_saved = time.monotonic()
         with self._changed:
             job.busy = False
-            self._served[job.run.visitor] += seconds
+            self._served[job.run.visitor] += min(seconds, CHARGED_SECONDS)
             if not job.wanted:
                 self._withdraw(job)
             if member:

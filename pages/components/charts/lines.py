@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pages.components.charts import Spec, axis, chart, line
+from pages.components.charts.palette import NEUTRAL
 
 MOST_POINTS = 400
 
@@ -27,8 +28,9 @@ def line_chart(
     log: bool | None = None,
     zoom: str = "",
     height: int = 270,
+    kept: float | None = None,
 ) -> None:
-    """By default the scale is log if the values need it."""
+    """By default the scale is log if the values need it. `kept` is an epoch to mark."""
     traces = [_trace(each) for each in lines]
     values = [y for trace in traces for y in trace["y"] if y and y > 0]
     ratio = max(values) / min(values) if values else 1
@@ -37,9 +39,18 @@ def line_chart(
         x["range"] = y["range"] = [0, 1]
     elif log or (log is None and ratio > 50):
         ticks = 4 if ratio < 500 else 7  # more in a short range would label each of 1 to 9
+        y = axis(f"{y_title}, log scale")
         y |= {"type": "log", "minorloglabels": "complete", "tickformat": "~g", "nticks": ticks}
     alt = f"{y_title} by {x_title.lower()}"
-    chart(key, alt, x, y, *traces, height=height, zoom=zoom or key, showlegend=True)
+    marks = [] if kept is None else [_mark(kept)]
+    chart(key, alt, x, y, *traces, height=height, zoom=zoom or key, showlegend=True, shapes=marks)
+
+
+def _mark(epoch: float) -> Spec:
+    label = {"text": " kept", "textposition": "end", "textangle": 0, "xanchor": "left"}
+    place = {"x0": epoch, "x1": epoch, "yref": "paper", "y0": 0, "y1": 1}
+    look = {"color": NEUTRAL, "width": 1, "dash": "dot"}
+    return place | {"type": "line", "line": look, "label": label | {"yanchor": "top"}}
 
 
 def _trace(each: Line) -> Spec:

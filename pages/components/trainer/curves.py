@@ -26,13 +26,16 @@ def curves_view(run: Run | None) -> None:
     with left:
         loss_chart("loss", run, earlier if run and its_loss == text.loss_name(run) else History())
         name = f" Here it is {text.loss_name(run)}." if run else ""
-        st.caption(f"The loss is what training makes smaller.{name} Drag to zoom.")
+        st.caption(f"The loss is what training makes smaller.{name} With a mouse, drag to zoom.")
     with right:
         title, factor = text.metric_axis(run) if run else ("Result", 1)
         lines = _score_lines(run, earlier, "metric", factor)
         log = False if run is None or run.classify else None
-        line_chart("metric", lines, title, log=log, zoom=run.id if run else "")
-        st.caption("Test rows are never learnt from: a growing gap to Train means memorising.")
+        line_chart("metric", lines, title, log=log, zoom=run.id if run else "", kept=_kept(run))
+        if run and run.exploded and not run.history.series("train_metric"):
+            st.caption("This run exploded before its first epoch was scored.")
+        else:
+            st.caption("Test rows are never learnt from: a growing gap to Train means memorising.")
 
 
 def loss_chart(key: str, run: Run | None, earlier: History) -> None:
@@ -41,7 +44,11 @@ def loss_chart(key: str, run: Run | None, earlier: History) -> None:
         start = (0.0, run.history.snapshots[0].loss)
         lines = [Line("Steps", [start, *run.history.points], NEUTRAL)]
     lines += _score_lines(run, earlier, "loss", 1)
-    line_chart(key, lines, "Loss", zoom=run.id if run else "")
+    line_chart(key, lines, "Loss", zoom=run.id if run else "", kept=_kept(run))
+
+
+def _kept(run: Run | None) -> float | None:
+    return run.score.epoch if run and run.score and run.recipe.early_stopping else None
 
 
 def _score_lines(run: Run | None, earlier: History, measure: str, factor: float) -> list[Line]:

@@ -95,7 +95,7 @@ def _heading(run: Run | None, trainer: Trainer) -> None:
                     args=(action, run),
                 )
     if run:
-        summary = controls.summary(run.recipe, trainer.form.default, run.classify)
+        summary = controls.summary(run.recipe, _reference(run).default, run.classify)
         parts = [summary, controls.data_summary(run.source)]
         if run.recipe.precision == "mixed" and run.checkpoint:
             lacking = "Run in float32: this processor has no bfloat16"
@@ -165,12 +165,12 @@ METRIC_HELP = {
 }
 
 
+def _reference(run: Run) -> Reference:
+    return Reference.of(run.source, session().dataset(run.source, run.recipe))
+
+
 def _diagnosis(run: Run, trainer: Trainer) -> None:
-    if (
-        finding := diagnose(
-            run, Reference.of(run.source, session().dataset(run.source, run.recipe))
-        )
-    ) is None:
+    if (finding := diagnose(run, _reference(run))) is None:
         return
     (st.info if finding.notice else st.warning)(
         f"**{finding.title}.** {finding.sentence}\n\n{plain(finding.evidence)}",
