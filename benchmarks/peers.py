@@ -4,11 +4,13 @@ They get ready-made float32 arrays and, unlike the playground, evaluate and reco
 """
 
 import importlib.util
+import os
 import warnings
 from collections.abc import Callable
 from contextlib import nullcontext
 from itertools import pairwise
 from typing import Any
+from unittest.mock import patch
 
 import keras
 import numpy as np
@@ -141,8 +143,11 @@ def jax(recipe: Recipe, x: np.ndarray, y: np.ndarray, mixed: bool = False) -> Tr
     """An epoch is one `scan` under `jit`. A last, short batch is left out."""
     if importlib.util.find_spec("jax") is None:
         return None
-    import jax
-    import jax.numpy as jnp
+    with patch.dict(os.environ, XLA_FLAGS=""):  # those of `core.nn` are not for its XLA to read
+        import jax
+        import jax.numpy as jnp
+
+        jnp.ones(1).block_until_ready()
 
     weights = list(map(jnp.asarray, keras_parts(recipe, x, y)[0].get_weights()))
     inputs, targets, each = jnp.asarray(x), jnp.asarray(y), jax.tree.map

@@ -29,27 +29,30 @@ def tuned_fit() -> Callable[[], None]:
     model, optimizer = peers.keras_parts(SWEEP.base, x, y)
     loss = keras.losses.CategoricalCrossentropy(from_logits=True)
     model.compile(optimizer, loss, metrics=["accuracy"], steps_per_execution=64)
+    model.fit(x, y, SWEEP.base.batch_size, verbose=0, validation_split=VALIDATION)  # to warm up
+    cells = [(it, peers.keras_parts(it, x, y)[0].get_weights()) for it in SWEEP.all_recipes()]
 
     def sweep() -> None:
-        for recipe in SWEEP.all_recipes():
-            model.set_weights(peers.keras_parts(recipe, x, y)[0].get_weights())
+        for recipe, weights in cells:
+            model.set_weights(weights)
             optimizer.learning_rate = recipe.learning_rate
-            model.fit(
-                x, y, recipe.batch_size, recipe.epochs, verbose=0, validation_split=VALIDATION
-            )
+            stop = keras.callbacks.TerminateOnNaN()  # as the playground's cells do
+            model.fit(x, y, recipe.batch_size, recipe.epochs, 0, [stop], VALIDATION)
 
     return sweep
 
 
 def main() -> None:
-    options = parser(__doc__).parse_args()
+    arguments = parser(__doc__)
+    arguments.add_argument("--turns", type=int, default=1)
+    options = arguments.parse_args()
     with warm_lab() as lab:
-        ours = [seconds(partial(playground, lab)) for _ in range(2)]
-        theirs = seconds(tuned_fit())
-        ours.append(seconds(partial(playground, lab)))
-    show("the first sweep, which also compiles", ours[0])
-    show("times as fast", theirs / statistics.median(ours))
-    report({"playground": statistics.median(ours), "keras_fit": theirs}, options.json)
+        show("the first sweep, which also compiles", seconds(partial(playground, lab)))
+        entrants = partial(playground, lab), tuned_fit()
+        turns = [list(map(seconds, entrants)) for _ in range(options.turns)]
+    ours, theirs = map(statistics.median, zip(*turns, strict=True))
+    show("times as fast", theirs / ours)
+    report({"playground": ours, "keras_fit": theirs}, options.json)
 
 
 if __name__ == "__main__":

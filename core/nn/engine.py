@@ -2,6 +2,7 @@
 
 import math
 import time
+from contextlib import nullcontext
 
 import numpy as np
 
@@ -50,7 +51,6 @@ class _Slice:
     def __init__(self, plan: Plan, data: Dataset, checkpoint: Checkpoint | None) -> None:
         self.plan, self.data, self.recipe = plan, data, plan.recipe
         self.net = compiled_for(*plan.structure)
-        processor.share_products(plan.has_large_steps)
         start = checkpoint or Checkpoint(
             first_weights(self.net.model, self.recipe, data, len(plan.split.train))
         )
@@ -82,7 +82,8 @@ class _Slice:
         rates = plan.learning_rates(start + np.arange(plan.chunk_steps))
         key = np.array([self.recipe.seed, start], np.int32)
         x, y = self.data.x.take(rows, axis=0), self.data.y.take(rows)
-        results = self.net.train(x, y, counts, rates, key).numpy()[: stop - start].astype(float)
+        with nullcontext() if plan.has_large_steps else processor.one_thread():
+            results = self.net.train(x, y, counts, rates, key).numpy()[: stop - start].astype(float)
 
         if not np.isfinite(results).all():
             # Keep every step up to the overflow: those show how it came about.
@@ -118,7 +119,7 @@ class _Slice:
             (loss, metric, rows),
             measured.best.score,
             self.exploded,
-            uses_bfloat16(self.recipe),
+            uses_bfloat16(self.net.model),
         )
         self.net.holds, input_sizes = checkpoint.id, ()
         if self.first and not self.plan.shape.pixels:

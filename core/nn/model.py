@@ -31,8 +31,8 @@ class MixedDense(layers.Dense):
         return tf.cast(product, tf.float32) + self.bias
 
 
-def uses_bfloat16(recipe: Recipe) -> bool:
-    return recipe.precision == "mixed" and processor.has_bfloat16()
+def uses_bfloat16(model: keras.Model) -> bool:
+    return any(isinstance(layer, MixedDense) for layer in model.layers)
 
 
 def build_model(recipe: Recipe, shape: Shape) -> keras.Model:
@@ -42,25 +42,29 @@ def build_model(recipe: Recipe, shape: Shape) -> keras.Model:
     """
     penalty = keras.regularizers.L1(recipe.l1) if recipe.l1 else None
 
-    def dense(units: int, name: str, trainable: bool = True) -> keras.Layer:
-        return (MixedDense if trainable and uses_bfloat16(recipe) else layers.Dense)(
+    def dense(
+        h: keras.KerasTensor, units: int, name: str, trainable: bool = True
+    ) -> keras.KerasTensor:
+        mixed = trainable and recipe.precision == "mixed"
+        gains = processor.gains_from_bfloat16(recipe.batch_size, h.shape[1], units)
+        return (MixedDense if mixed and gains else layers.Dense)(
             units,
             kernel_initializer="zeros",
             kernel_regularizer=penalty if trainable else None,
             trainable=trainable,
             name=name,
-        )
+        )(h)
 
     inputs = keras.Input((shape.features,), name="inputs")
     h = _bins(inputs, recipe) if recipe.binned else inputs
     for number, units in enumerate(recipe.hidden, start=1):
-        h = dense(units, f"hidden_{number}")(h)
+        h = dense(h, units, f"hidden_{number}")
         h = activation_layer(recipe.activation, recipe.slope)(h)
         if recipe.dropout:
             h = Dropout(recipe.dropout, stream=number)(h)
-    scores = dense(shape.task.outputs, "output")(h)
+    scores = dense(h, shape.task.outputs, "output")
     if recipe.shortcut:
-        line = dense(shape.task.outputs, "shortcut", trainable=False)(inputs)
+        line = dense(inputs, shape.task.outputs, "shortcut", trainable=False)
         scores = layers.Add()([scores, line])
     return keras.Model(inputs, scores)
 

@@ -8,12 +8,17 @@ from functools import cache
 from pathlib import Path
 
 ONEDNN_IN_XLA = "--xla_cpu_use_onednn=true --xla_cpu_experimental_onednn_custom_call=true"
+ONEDNN_OPERATIONS = 2**24  # XLA keeps smaller products to itself, and takes them in float32
 
 
 @cache
 def has_bfloat16() -> bool:
     info = Path("/proc/cpuinfo")
     return info.exists() and not {"avx512_bf16", "amx_bf16"}.isdisjoint(info.read_text().split())
+
+
+def gains_from_bfloat16(rows: int, inputs: int, outputs: int) -> bool:
+    return has_bfloat16() and 2 * rows * inputs * outputs >= ONEDNN_OPERATIONS
 
 
 @contextmanager
@@ -34,9 +39,14 @@ def best_kernels() -> Iterator[None]:
         os.close(log)
 
 
-def share_products(shared: bool) -> None:
-    """Whether the compiled code that this thread calls spreads its products over all threads."""
-    _set_parallelism()(2**20 if shared else 1)
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Compiled code that is called in here does not spread its products over other threads."""
+    _set_parallelism()(1)
+    try:
+        yield
+    finally:
+        _set_parallelism()(2**20)
 
 
 @cache

@@ -201,8 +201,8 @@ class Recipe(Settings):
     ).default(False)
     precision: str = Choice(
         "Precision",
-        "Mixed multiplies in bfloat16 and keeps the weights in float32, which is faster. On a "
-        "processor without bfloat16 instructions it runs as float32.",
+        "Mixed takes large products in bfloat16, which is faster, and keeps the weights in "
+        "float32. On a processor without bfloat16 instructions it runs as float32.",
         {"float32": "Float32", "mixed": "Mixed"},
     ).default("float32")
     seed: int = Number(

@@ -1,7 +1,7 @@
 """The work that waits for workers, and how much of it the server takes on."""
 
 import time
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -70,8 +70,13 @@ class Job:
         return Progress(not self.last_turn and not self.run.step, ahead, self.speed)
 
 
-def check_capacity(job: Job, queue: Iterable[Job], follows: bool) -> None:
-    """Refuse a job for which the queue has no room. One that `follows` adds no work."""
+def check_capacity(
+    job: Job, queue: Iterable[Job], work: Callable[[Job], Hashable], follows: bool
+) -> None:
+    """Refuse a job for which the queue has no room.
+
+    Jobs with the same `work` are computed as one, and one that `follows` adds no work.
+    """
     run = job.run
     others = [other for other in queue if other.run is not run]
     own = [o.run for o in others if (o.run.visitor, o.run.status) == (run.visitor, Status.TRAINING)]
@@ -82,15 +87,12 @@ def check_capacity(job: Job, queue: Iterable[Job], follows: bool) -> None:
     # Identical runs at one step share a checkpoint, and only a few cells of a sweep hold one.
     jobs = [*others, job]
     held: dict[Hashable, int] = {
-        j.run.sweep or _state(j): j.plan.checkpoint_bytes * (1 + bool(j.run.fallback)) for j in jobs
+        j.run.sweep or (work(j), j.run.step): j.plan.checkpoint_bytes * (1 + bool(j.run.fallback))
+        for j in jobs
     }
     tables: dict[Hashable, int] = {j.data.key: j.data.nbytes for j in jobs if j.run.source.table_id}
-    working = {j.run.visitor for j in {j.run.sweep or j.identity: j for j in jobs}.values()}
+    working = {j.run.visitor for j in {j.run.sweep or work(j): j for j in jobs}.values()}
     if (len(working) > MAX_VISITORS_TRAINING and not follows) or (
         others and sum((held | tables).values()) > MAX_TRAINING_BYTES
     ):
         raise Refusal("Sorry, the server is as busy as it can be. Please try again in a minute.")
-
-
-def _state(job: Job) -> Hashable:
-    return job.run.checkpoint.id if job.run.checkpoint else job.identity

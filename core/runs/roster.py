@@ -46,7 +46,9 @@ class Roster:
             raise ConnectionError("Another scheduler has taken its place")
         self._scheduler_id, before, self._workers = told["id"], self._workers, told["workers"]
         self.replacing = {it: task for it, task in self.replacing.items() if not task.done()}
-        self._dismissed &= {*self._workers, *self.replacing}
+        # One that has no nanny cannot be replaced, so it is taken back if it recovers.
+        out = [it for it in self._workers if self.has_nanny(it) or not self._is_free(it)]
+        self._dismissed &= {*out, *self.replacing}
         stuck = [it for it in self.usable if it in before and self._seems_stuck(it, before[it])]
         self._stuck_looks = Counter({it: self._stuck_looks[it] + 1 for it in stuck})
         overdue = [it for it in stuck if self._stuck_looks[it] > watchdog.PATIENCE - EXAMINATIONS]
@@ -64,9 +66,13 @@ class Roster:
 
     def _is_full(self, address: str) -> bool:
         """Dask pauses a worker near its memory limit. What it has begun may still finish."""
-        worker = self._workers[address]
-        executing = worker["metrics"].get("task_counts", {}).get("executing")
-        return worker["status"] == "paused" and not executing
+        return self._is_idle(address) and self._workers[address]["status"] == "paused"
+
+    def _is_free(self, address: str) -> bool:
+        return self._is_idle(address) and self._workers[address]["status"] == "running"
+
+    def _is_idle(self, address: str) -> bool:
+        return not self._workers[address]["metrics"].get("task_counts", {}).get("executing")
 
     async def _examine(self, address: str) -> None:
         full = self._is_full(address)

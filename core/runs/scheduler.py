@@ -88,7 +88,7 @@ class Scheduler:
         with self._changed:
             if self._closed:
                 raise ShuttingDown
-            check_capacity(job, self._jobs.values(), self._follows(job))
+            check_capacity(job, self._jobs.values(), self._shared.work, self._follows(job))
 
     def submit(self, job: Job) -> None:
         with self._changed:
@@ -206,8 +206,7 @@ class Scheduler:
         """What an idle worker should do now, if anything."""
         if member.reservations:
             return None
-        # Identical runs are one piece of work.
-        demand = Counter({j.identity: j.structure for j in self._jobs.values()}.values())
+        demand = Counter({self._shared.work(j): j.structure for j in self._jobs.values()}.values())
         # Workers are replaced one at a time, so that training goes on.
         if member.needs_restart({*demand, self._latest}) and self.is_warm():
             member.compiled, member.holds, member.warm = set(), {}, False

@@ -24,6 +24,10 @@ class SharedSlices:
             return None
         return job.identity, run.checkpoint and run.checkpoint.id
 
+    def work(self, job: Job) -> Hashable:
+        """The same for jobs that will be computed as one."""
+        return job.identity if self.key(job) else job.run.id
+
     def get(self, key: Hashable | None) -> Slice | None:
         return self._slices.get(key)
 

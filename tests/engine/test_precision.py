@@ -15,9 +15,15 @@ from core.records import Network, WeightsNeeded
 from tests.helpers import assert_same_weights
 
 RNG = np.random.default_rng(0)
-DATA = Dataset(*(RNG.normal(size=shape).astype("f4") for shape in [(48, 24), 48]), 32)
+DATA = Dataset(*(RNG.normal(size=shape).astype("f4") for shape in [(144, 256), 144]), 128)
 PLAIN = Recipe(
-    hidden=(), optimizer="sgd", learning_rate=0.1, batch_size=32, epochs=1, shuffle=False
+    hidden=(512,),
+    activation="linear",
+    optimizer="sgd",
+    learning_rate=0.1,
+    batch_size=128,
+    epochs=1,
+    shuffle=False,
 )
 MIXED = PLAIN.but(precision="mixed")
 
@@ -34,18 +40,19 @@ def instructions(monkeypatch):
 
 def test_a_mixed_step_matches_numpy_with_rounded_products(instructions, tmp_path):
     instructions(True)
-    (kernel, _), x, y = advance(MIXED, DATA, until=0)[0].weights, DATA.x[:32], DATA.y[:32, None]
+    kernel, _, last, _ = advance(MIXED, DATA, until=0)[0].weights
+    x, y = DATA.x[:128], DATA.y[:128, None]
 
-    def step(rounded):
-        error = 2 * (rounded(rounded(x) @ rounded(kernel)) - y) / 32
-        return kernel - 0.1 * rounded(rounded(x).T @ rounded(error))
+    def step(rounded):  # the output layer is too small for bfloat16
+        error = 2 * (rounded(rounded(x) @ rounded(kernel)) @ last - y) / 128
+        return kernel - 0.1 * rounded(rounded(x).T @ rounded(error @ last.T))
 
     mixed, exact = step(lambda a: a.astype(bfloat16).astype("f4")), step(lambda a: a)
     end, _ = advance(MIXED, DATA)
     assert end.bfloat16
     assert end.weights[0].dtype == np.float32
     # XLA may keep more digits of a product than bfloat16 has, but not of its factors.
-    assert np.abs(end.weights[0] - mixed).max() < 2**-8 * np.abs(exact - kernel).max()
+    assert np.abs(end.weights[0] - mixed).max() < 2**-7 * np.abs(exact - kernel).max()
     assert np.abs(end.weights[0] - exact).max() > 1e-5
 
     (path := tmp_path / "model.keras").write_bytes(
@@ -62,8 +69,13 @@ def test_without_the_instructions_it_is_float32_and_says_so(instructions):
     assert_same_weights(end, advance(PLAIN, DATA)[0])
 
 
+def test_small_products_are_not_said_to_be_in_bfloat16(instructions):
+    instructions(True)
+    assert not advance(MIXED.but(hidden=(8,)), DATA)[0].bfloat16
+
+
 def test_a_worker_carries_on_from_the_state_that_it_holds_or_asks_for_it():
-    recipe = PLAIN.but(epochs=4)
+    recipe = PLAIN.but(epochs=4, learning_rate=0.001)
     whole, half = advance(recipe, DATA)[0], advance(recipe, DATA, until=2)[0]
     assert_same_weights(advance(recipe, DATA, half.without_state())[0], whole)
     with pytest.raises(WeightsNeeded):

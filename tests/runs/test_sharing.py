@@ -44,6 +44,13 @@ def test_a_class_shares_one_computation_and_nobody_is_refused(open_lab, slices, 
     assert sum(run.reused for run in runs) >= 19
 
 
+def test_identical_runs_too_large_to_share_each_count_towards_the_limit(open_lab):
+    lab, large = open_lab(FakeWorker(held=True)), RECIPE.but(hidden=(1024, 1024))  # 21 MB each
+    with pytest.raises(Refusal, match="busy"):
+        for number in range(20):
+            lab.session(f"pupil {number}").start(MNIST, large)
+
+
 def test_a_follower_pauses_steps_and_resumes_alone(open_lab):
     lab, long = open_lab(), RECIPE.but(epochs=60)
     first, session = train(lab, "first", long), lab.session("second")

@@ -98,8 +98,8 @@ def _heading(run: Run | None, trainer: Trainer) -> None:
         summary = controls.summary(run.recipe, _reference(run).default, run.classify)
         parts = [summary, controls.data_summary(run.source)]
         if run.recipe.precision == "mixed" and run.checkpoint:
-            lacking = "Run in float32: this processor has no bfloat16"
-            parts.append("Products in bfloat16" if run.checkpoint.bfloat16 else lacking)
+            lacking = "Run in float32: bfloat16 needs large layers and a processor that has it"
+            parts.append("Large products in bfloat16" if run.checkpoint.bfloat16 else lacking)
         st.caption(plain(" · ".join(filter(None, parts))))
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
