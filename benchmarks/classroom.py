@@ -1,10 +1,10 @@
-"""A class of 30 on one server on loopback, beside the costliest run allowed. Then a long soak."""
+"""A class on one server on loopback, beside the costliest run allowed. Then, if asked, a soak."""
 
 import asyncio
 import random
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
@@ -18,7 +18,6 @@ from core.data.mnist import mnist
 from core.data.plan import MAX_OPERATIONS, Plan
 from core.recipe.presets import DIGITS
 
-VISITORS = 30
 ARRIVAL_SECONDS = 3
 BROWSED = [
     ("", ""),
@@ -33,9 +32,12 @@ SOAKERS = 3
 @dataclass
 class Log:
     first_points: list[float] = field(default_factory=list)
+    finishes: list[float] = field(default_factory=list)
     draws: list[float] = field(default_factory=list)
+    lifts: list[float] = field(default_factory=list)
     megabytes: list[float] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
+    refused: int = 0
 
 
 def costliest() -> str:
@@ -48,15 +50,22 @@ def costliest() -> str:
 async def draw(client: Client, rng: random.Random, log: Log) -> None:
     """Four digits, each a second of pen movement, with a pause to look at the answer."""
     await client.open("draw_digit")
-    for digit in range(4):
-        stroke = [[80.0, 60.0]]
-        for move in range(1, 11):
-            stroke += [[stroke[-1][0] + rng.uniform(-5, 12), stroke[-1][1] + rng.uniform(0, 18)]]
-            started = time.perf_counter()
-            await client.draw([stroke], 10 * digit + move)
-            log.draws.append(time.perf_counter() - started)
-            await asyncio.sleep(max(0.0, 0.1 - log.draws[-1]))
-        await asyncio.sleep(rng.uniform(1, 3))
+    async with client.pen() as move_pen:
+        for digit in range(4):
+            stroke = [[80.0, 60.0]]
+            for move in range(1, 11):
+                x, y = stroke[-1]
+                stroke.append([x + rng.uniform(-5, 12), y + rng.uniform(0, 18)])
+                log.draws.append(await timed(move_pen([stroke], 10 * digit + move)))
+                await asyncio.sleep(0.1 - log.draws[-1])
+            log.lifts.append(await timed(client.lift_pen([stroke], 10 * digit + move)))
+            await asyncio.sleep(rng.uniform(1, 3))
+
+
+async def timed(work: Awaitable[None]) -> float:
+    started = time.perf_counter()
+    await work
+    return time.perf_counter() - started
 
 
 async def browse(client: Client, rng: random.Random, log: Log) -> None:
@@ -65,27 +74,34 @@ async def browse(client: Client, rng: random.Random, log: Log) -> None:
         await asyncio.sleep(rng.uniform(2, 4))
 
 
-async def pupil(port: int, number: int, log: Log) -> None:
-    """Everyone trains at once. Then, in turns, a third watch, a third draw and a third browse."""
+async def pupil(port: int, number: int, seed: int, log: Log) -> None:
+    """Everyone trains at once. Then, in turns, a third watch, a third draw and a third browse.
+
+    They draw and browse in a second tab, so that the first sees when the run finishes.
+    """
     rng, page = random.Random(number), "housing_regressor" if number % 4 == 3 else "mnist_trainer"
     await asyncio.sleep(rng.uniform(0, ARRIVAL_SECONDS))
-    async with visitor(port) as client:
-        await client.open(page)
+    async with visitor(port) as client, asyncio.TaskGroup() as tasks:
+        await client.open(page, f"seed={seed}" if seed else "")
         await asyncio.sleep(1)
         clicked = time.perf_counter()
         await client.click("Train")
+        if client.errors and client.progress == "Ready":
+            log.refused += 1
+            return
         await client.watch(client.has_curve)
         if not client.has_curve():
             log.errors.append(f"No curve appeared: {client.progress}")
         log.first_points.append(time.perf_counter() - clicked)
-        for turn in range(number, number + 3):
-            if turn % 3:
-                await (draw if turn % 3 == 1 else browse)(client, rng, log)
-            else:
-                await client.open(page)
-                await client.watch(lambda: False, seconds=12)
-        await client.open(page)
-        await finish(client, log)
+        watching = tasks.create_task(finish(client, log))
+        watching.add_done_callback(lambda _: log.finishes.append(time.perf_counter() - clicked))
+        async with visitor(port, client.visitor) as second:
+            for turn in range(number, number + 3):
+                if turn % 3:
+                    await (draw if turn % 3 == 1 else browse)(second, rng, log)
+                else:
+                    await asyncio.wait([watching], timeout=12)
+            log.errors += second.errors
 
 
 async def finish(client: Client, log: Log) -> None:
@@ -96,13 +112,13 @@ async def finish(client: Client, log: Log) -> None:
         log.errors.append(f"A run ended with: {client.progress}")
 
 
-async def lesson(port: int, log: Log) -> None:
+async def lesson(port: int, seeds: list[int], log: Log) -> None:
     async with visitor(port) as hog:
         await hog.open("mnist_trainer", costliest())
         await hog.click("Train")
         await hog.watch(hog.has_curve)
         pupils = asyncio.gather(
-            *(pupil(port, n, log) for n in range(VISITORS)), return_exceptions=True
+            *(pupil(port, n, seed, log) for n, seed in enumerate(seeds)), return_exceptions=True
         )
         await hog.watch(pupils.done, seconds=900)
         log.errors += [repr(result) for result in await pupils if result] + hog.errors
@@ -132,7 +148,7 @@ def watched_server(log: Log) -> Iterator[Server]:
             log.megabytes.append(megabytes(server.process))
 
     with fresh_server() as server:
-        asyncio.run(soak(server.port, range(1), log))  # the first request starts the workers
+        asyncio.run(soak(server.port, range(1), log))  # a first run loads what tables need
         server.wait_until_quiet()
         threading.Thread(target=watch, daemon=True).start()
         yield server
@@ -140,32 +156,48 @@ def watched_server(log: Log) -> Iterator[Server]:
         log.errors += server.log.read_text().split("Traceback")[1:]
 
 
-def main() -> None:
-    arguments = parser(__doc__)
-    arguments.add_argument("--soak", type=int, default=300, help="runs of differing shapes")
-    options = arguments.parse_args()
-    log = Log()
-    with watched_server(log) as server:
-        show(
-            "seconds until all had finished", seconds(lambda: asyncio.run(lesson(server.port, log)))
-        )
-        show("median milliseconds for a prediction", 1000 * float(np.median(log.draws)))
+def soak_growth(runs: int, log: Log) -> float:
     with watched_server(log) as server:
         show("megabytes when warm", before := megabytes(server.process))
         start = len(log.megabytes)
-        asyncio.run(soak(server.port, range(1, 1 + options.soak), log))
+        asyncio.run(soak(server.port, range(1, 1 + runs), log))
         server.wait_until_quiet()
-        growth = megabytes(server.process) - before
         show("most growth at any time in the soak", max(log.megabytes[start:]) - before)
+        return megabytes(server.process) - before
+
+
+def percentile(values: list[float], share: float, factor: float = 1) -> float | None:
+    return factor * float(np.percentile(values, share)) if values else None
+
+
+def main() -> None:
+    arguments = parser(__doc__)
+    arguments.add_argument("--visitors", type=int, default=30)
+    arguments.add_argument("--different-seeds", action="store_true", help="so no work is shared")
+    arguments.add_argument("--soak", type=int, default=0, help="runs of differing shapes")
+    options = arguments.parse_args()
+    seeds = [n + 1 if options.different_seeds else 0 for n in range(options.visitors)]
+    log = Log()
+    with watched_server(log) as server:
+        before = sum(server.process.cpu_times()[:2])
+        took = seconds(lambda: asyncio.run(lesson(server.port, seeds, log)))
+        show("seconds until all had left", took)
+        show("processor seconds of the server itself", sum(server.process.cpu_times()[:2]) - before)
+        show("median milliseconds for a prediction", percentile(log.draws, 50, 1000))
+    growth = soak_growth(options.soak, log) if options.soak else None
     for error in log.errors[:5]:
         print(error)
     figures = {
-        "visitors": VISITORS,
+        "visitors": options.visitors,
         "errors": len(log.errors),
+        "refused": log.refused,
         "peak_mb": max(log.megabytes),
         "soak_growth_mb": growth,
-        "draw_p95_ms": 1000 * float(np.percentile(log.draws, 95)),
-        "first_point_p95_s": float(np.percentile(log.first_points, 95)),
+        "draw_p95_ms": percentile(log.draws, 95, 1000),
+        "pen_lift_p95_ms": percentile(log.lifts, 95, 1000),
+        "first_point_p95_s": percentile(log.first_points, 95),
+        "finish_p95_s": percentile(log.finishes, 95),
+        "finish_max_s": percentile(log.finishes, 100),
     }
     report(figures, options.json)
 

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -17,8 +17,8 @@ PATIENCE = 180  # seconds
 
 
 class Client:
-    def __init__(self, socket: ClientConnection) -> None:
-        self.socket = socket
+    def __init__(self, socket: ClientConnection, port: int, visitor: str = "") -> None:
+        self.socket, self.port, self.visitor = socket, port, visitor
         self.page = self.page_hash = self.query = self.progress = ""
         self.buttons: dict[str, str] = {}  # label -> id
         self.components: dict[str, tuple[str, str, Any]] = {}  # key -> id, fragment, data
@@ -28,26 +28,46 @@ class Client:
     async def open(self, page: str, query: str = "") -> None:
         self.page, self.page_hash, self.query, self.components = page, "", query, {}
         await self._rerun()
+        id, _, offered = self.components["browser"]
+        self.visitor = self.visitor or offered["id"]
+        if self.visitor != offered["id"]:
+            await self._rerun(WidgetState(id=id, json_value=json.dumps({"id": self.visitor})))
 
     async def click(self, label: str) -> None:
         await self._rerun(WidgetState(id=self.buttons[label], trigger_value=True))
 
-    async def draw(self, strokes: list, serial: int) -> None:
+    @asynccontextmanager
+    async def pen(self) -> AsyncIterator[Callable[[list, int], Awaitable[None]]]:
+        """Gives a function that moves the pen, over the pad's wire, and waits for the answer."""
+        async with _connect(self.port, self.components["pad"][2]["wire"]) as wire:
+
+            async def move(strokes: list, serial: int) -> None:
+                await wire.send(json.dumps({"strokes": strokes, "serial": serial}))
+                async with asyncio.timeout(PATIENCE):
+                    self._check_answer(json.loads(await wire.recv())[-1], serial)
+
+            yield move
+
+    async def lift_pen(self, strokes: list, serial: int) -> None:
         id, fragment, _ = self.components["pad"]
         drawing = json.dumps({"drawing": {"strokes": strokes, "sample": None, "serial": serial}})
         await self._rerun(WidgetState(id=id, json_value=drawing), fragment)
-        if self.components["Prediction"][2]["markup"].count(f'data-serial="{serial}"') != 1:
+        self._check_answer(self.components["Prediction"][2], serial)
+
+    def _check_answer(self, figure: dict, serial: int) -> None:
+        if f'data-serial="{serial}"' not in figure["markup"]:
             self.errors.append("An answer was for another drawing.")
 
     async def watch(self, done: Callable[[], bool], seconds: float = PATIENCE) -> None:
         """Redraw the live part of the page as a browser would, until `done` or it is not live."""
-        deadline = time.monotonic() + seconds
+        deadline = (last := time.monotonic()) + seconds
         while self.tick and not done() and time.monotonic() < deadline:
-            await asyncio.sleep(self.tick[0])
+            await asyncio.sleep(last + self.tick[0] - time.monotonic())
+            last = time.monotonic()
             await self._rerun(fragment=self.tick[1])
 
     def has_curve(self) -> bool:
-        traces = self.components.get("loss", ("", "", {}))[2].get("traces")
+        traces = self.components.get("loss", ("", "", [{}]))[2][0].get("traces")
         return bool(traces) and len(traces[0]["x"]) > 1
 
     async def _rerun(self, widget: WidgetState | None = None, fragment: str = "") -> None:
@@ -85,8 +105,13 @@ class Client:
         )
 
 
+def _connect(port: int, path: str) -> connect:
+    address = f"ws://localhost:{port}/{path}"
+    return connect(address, max_size=None, proxy=None, open_timeout=PATIENCE)
+
+
 @asynccontextmanager
-async def visitor(port: int) -> AsyncIterator[Client]:
-    address = f"ws://localhost:{port}/_stcore/stream"
-    async with connect(address, max_size=None, proxy=None, open_timeout=PATIENCE) as socket:
-        yield Client(socket)
+async def visitor(port: int, id: str = "") -> AsyncIterator[Client]:
+    """A new tab: of a new visitor, or of the one with this id."""
+    async with _connect(port, "_stcore/stream") as socket:
+        yield Client(socket, port, id)

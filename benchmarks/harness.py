@@ -16,7 +16,7 @@ import psutil
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 ROOT = Path(__file__).parents[1]
-STREAMLIT = (sys.executable, "-m", "streamlit", "run", str(ROOT / "streamlit_app.py"))
+STREAMLIT = (sys.executable, "-m", "streamlit", "run", "streamlit_app.py")
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -39,6 +39,7 @@ class Server:
         }
 
     def start(self) -> None:
+        self.started = time.monotonic()
         with self.log.open("a") as log:
             self.process = psutil.Popen(
                 [*self._command, f"--server.port={self.port}", "--server.headless=true"],
@@ -81,8 +82,9 @@ class Server:
 
 
 @contextmanager
-def fresh_server() -> Iterator[Server]:
-    with tempfile.TemporaryDirectory() as home, Server(Path(home)) as server:
+def fresh_server(root: Path = ROOT) -> Iterator[Server]:
+    """The server of the checkout at `root`, with an empty store."""
+    with tempfile.TemporaryDirectory() as home, Server(Path(home), cwd=root) as server:
         yield server
 
 

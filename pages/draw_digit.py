@@ -9,8 +9,8 @@ from core.recipe.settings import Flag, Settings, Text
 from core.records import Network
 from core.runs.run import Run
 from pages.components.draw import corrections
-from pages.components.draw.pad import pad, picture_uploader
-from pages.components.draw.reading import show_reading
+from pages.components.draw.pad import drawn, pad, picture_uploader
+from pages.components.draw.reading import figures, show_reading
 from pages.components.shell import frame, navigation, pages
 from pages.components.shell.address import address
 from pages.components.shell.forms import Form
@@ -33,33 +33,34 @@ class Options(Settings):
 
 
 def run_of(choice: str | None) -> Run | None:
-    return session().run(runs[choice].id) if choice in runs else None
+    return mine.run(runs[choice].id) if choice in runs else None
 
 
 def network_of(choice: str) -> Network | None:
     if choice == SHIPPED:
         return shipped_network()
     if choice == COPY:
-        return tuned.network if (tuned := corrections.corrections().tuned) else None
-    return session().network(run) if (run := run_of(choice)) else None
+        return taught.tuned.network if taught.tuned else None
+    return mine.network(run) if (run := run_of(choice)) else None
 
 
 frame.open_page(pages.DRAW)
+mine, taught = session(), corrections.corrections()
 options = Form("draw", Options()).open()
 if address().given is not None:
     st.session_state.pop("picture", None)
-if not corrections.corrections().samples:  # a copy lasts only as long as its tab
+if not taught.samples:  # a copy lasts only as long as its tab
     for box in [box for box in ("network", "beside") if getattr(options.value, box) == COPY]:
         options.change(**{box: getattr(Options, box)})
 frame.forms_opened()
 
 runs = {
     navigation.short_id(run): run
-    for run in session().runs()
+    for run in mine.runs()
     if "digits" in run.source.spec.traits and not run.exploded
 }
 names = {SHIPPED: "Shipped network"}
-if corrections.corrections().samples:
+if taught.samples:
     names[COPY] = "Your copy"
 names |= {id: run.name for id, run in runs.items()}
 first = options.value.network if options.value.network in names else SHIPPED
@@ -95,24 +96,35 @@ with second_column:
 with switch_column:
     st.space("small")
     options.widget("prepare")
+prepare = options.value.prepare
+readers = [("Prediction", first)] + ([("Second opinion", second)] if second else [])
+
+
+def answer_moving_pen(sent: dict) -> list[dict]:
+    """This is called between script runs, so nothing that it calls may use Streamlit."""
+    drawing = drawn(sent, prepare)
+    return [
+        figure
+        for label, choice in readers
+        for figure in figures(label, names[choice], network_of(choice), drawing, sent["serial"])
+    ]
 
 
 def answer() -> None:
     drawing = None
     with left, refusals_shown():
-        drawing = pad(options.value.prepare)
+        drawing = pad(prepare, answer_moving_pen)
         corrections.correction_buttons(drawing)
     with right, refusals_shown():
-        readers = [("Prediction", first)] + ([("Second opinion", second)] if second else [])
         columns = st.columns(2) if second else [right]
         for column, (label, choice) in zip(columns, readers, strict=True):
             with column:
-                show_reading(label, label, names[choice], network_of(choice), drawing)
+                show_reading(label, names[choice], network_of(choice), drawing)
         original = network_of(SHIPPED if first == COPY else first)
         if drawing and original and st.session_state.get("ready_to_tune") != first:
             st.session_state.ready_to_tune = first
             lab().prepare_tuning(original)
-        if corrections.corrections().due and original:
+        if taught.due and original:
             with st.spinner("Teaching your copy…"):
                 corrections.learn(original)
             if first != COPY:
@@ -121,7 +133,7 @@ def answer() -> None:
 
 
 live(
-    lambda: any(run and session().progress(run) for run in map(run_of, (first, second))),
+    lambda: any(run and mine.progress(run) for run in map(run_of, (first, second))),
     0.7,
     answer,
 )

@@ -40,7 +40,7 @@ def draw(strokes: list[np.ndarray], side: int, pen: float) -> np.ndarray:
     canvas = ImageDraw.Draw(image)
     for stroke in strokes:
         canvas.line(stroke.ravel().tolist(), fill=255, width=round(pen))
-        for x, y in np.unique(stroke.round(), axis=0).tolist():  # round joints and ends
+        for x, y in set(map(tuple, stroke.round().tolist())):  # round joints and ends
             canvas.circle((x, y), (pen - 1) / 2, fill=255)
     return np.asarray(image, np.float32) / 255
 

@@ -1,27 +1,16 @@
 """Every chart is Plotly, drawn by `web/chart.js`. Streamlit's own forgets a zoom on each update."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
+from pages.components.charts import plotly_js
 from pages.components.charts.palette import NEUTRAL, POSITIVE
 from pages.components.shell.browser import component
 
 Spec = dict[str, Any]
-
-
-@cache
-def _plotly_url() -> str:
-    """Have this server serve the plotly.js inside the `plotly` package, and say where."""
-    import plotly
-    from streamlit.components.v1 import declare_component
-
-    folder = declare_component("plotly", path=Path(plotly.__file__).parent / "package_data")
-    return f"component/{folder.name}/plotly.min.js"
 
 
 def chart(
@@ -54,7 +43,7 @@ def chart(
 
     component("chart", isolated=False)(
         key=key,
-        data=data | {"alt": alt, "script": _plotly_url()},
+        data=[data | {"alt": alt, "script": plotly_js.url()}],  # a dict is searched for data frames
         height=height,
         on_picked_change=picked,
     )

@@ -13,6 +13,7 @@ TRAIN, TEST, VALIDATION = "#009E73", "#CC5FA0", "#A89B00"
 NEUTRAL = "#8A8F98"
 SERIES = ["#1F87CF", "#E68A00", "#009E73", "#CC5FA0", "#D55E00", "#8E6BD8", "#A89B00", "#8A8F98"]
 RAMP = ["#7B4FB0", "#4A6FC0", "#2A9D9A", "#5DBB63", "#D9C21E"]  # low to high, on light or dark
+_SIGNS = np.array([ImageColor.getcolor(sign, "RGBA") for sign in (NEGATIVE, POSITIVE)], np.uint8)
 
 
 def run_colour(run: Run) -> str:
@@ -35,9 +36,9 @@ def picture(pixels: np.ndarray) -> str:
 
 def signed_picture(values: np.ndarray, full: float | None = None) -> str:
     """Positive in blue and negative in orange, fading to the page's own colour at zero."""
-    values = np.nan_to_num(values)
+    if not np.isfinite(values).all():
+        values = np.nan_to_num(values)
     strength = np.abs(values) / (full or np.abs(values).max() or 1)
-    colours = np.where(
-        values[..., None] > 0, ImageColor.getrgb(POSITIVE), ImageColor.getrgb(NEGATIVE)
-    )
-    return picture(np.dstack([colours, 255 * strength.clip(0, 1)]).astype(np.uint8))
+    pixels = _SIGNS.take(values > 0, axis=0)
+    pixels[..., 3] = 255 * np.minimum(strength, 1)
+    return picture(pixels)

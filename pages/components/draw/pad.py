@@ -9,6 +9,7 @@ from core.digits import pictures, strokes
 from core.digits.strokes import Drawing
 from core.errors import Refusal
 from pages.components.charts.palette import picture
+from pages.components.draw import wire
 from pages.components.shell import uploads
 from pages.components.shell.browser import component
 
@@ -23,11 +24,7 @@ class Upload:
 
 def _sent() -> dict:
     drawing = st.session_state.get("pad", {}).get("drawing")
-    return (
-        drawing
-        if isinstance(drawing, dict) and isinstance(drawing.get("serial"), int)
-        else {"serial": 0}
-    )
+    return drawing if wire.is_drawing(drawing) else {"serial": 0}
 
 
 def drawing_number() -> int:
@@ -48,7 +45,12 @@ def picture_uploader() -> None:
     uploads.take_file(label, "picture", types, pictures.MAX_BYTES >> 20, _take_picture)
 
 
-def pad(prepared: bool) -> Drawing | None:
+def drawn(sent: dict, prepared: bool) -> Drawing | None:
+    lines = strokes.parse_strokes(sent.get("strokes", []))
+    return strokes.from_strokes(lines, prepared) if lines else None
+
+
+def pad(prepared: bool, answerer: wire.Answerer) -> Drawing | None:
     """Show the pad. Returns the latest of what was drawn, picked or uploaded."""
     sent, upload = _sent(), st.session_state.get("picture")
     drawing, backdrop, problem = None, None, None
@@ -59,14 +61,14 @@ def pad(prepared: bool) -> Drawing | None:
         drawing = backdrop = Drawing(digits[sent["sample"] % len(digits)].reshape(SIDE, SIDE))
     else:
         try:
-            if lines := strokes.parse_strokes(sent.get("strokes", [])):
-                drawing = strokes.from_strokes(lines, prepared)
+            drawing = drawn(sent, prepared)
         except Refusal as refusal:
             problem = refusal
     data = {
         "side": strokes.PAD,
         "pen": strokes.PAD_PEN,
         "mostPoints": strokes.MAX_POINTS,
+        "wire": wire.offer(answerer),
         "answered": sent["serial"],
         "upload": upload.number if upload else 0,
         "backdrop": backdrop and picture(backdrop.pixels),

@@ -15,6 +15,7 @@ S = TypeVar("S", bound=Settings)
 class Form(Generic[S]):
     def __init__(self, name: str, default: S, names: Collection[str] = ()) -> None:
         self.name, self.default, self.names = name, default, names or list(default.specs())
+        self._read: tuple[dict[str, str], S] = {}, default
 
     def open(self) -> "Form[S]":
         """Make the form part of the page's address. On arrival, it is set from there."""
@@ -34,7 +35,10 @@ class Form(Generic[S]):
 
     @property
     def value(self) -> S:
-        return self.default.follow(address().texts.get(self.name, {}))[0]
+        texts = address().texts.get(self.name, {})
+        if texts != self._read[0]:  # a page asks many times, and validating is slow
+            self._read = dict(texts), self.default.follow(texts)[0]
+        return self._read[1]
 
     def checked(self) -> S:
         """The value, or a refusal if a field holds something else."""

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import streamlit as st
 
@@ -17,7 +18,8 @@ from pages.components.shell.text import plain
 from pages.components.shell.visitor import is_present, recognise, tab, visitor
 
 
-@st.cache_resource(show_spinner=False, on_release=Lab.close)
+@cache  # Streamlit's cache makes sure that there is only one, but is slow to ask
+@st.cache_resource(show_spinner=False)
 def _shared_lab() -> Lab:
     """The server's one lab. Its workers start in the background, and no page waits for them."""
     memory.stop_hoarding()

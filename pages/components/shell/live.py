@@ -1,24 +1,66 @@
 """Parts of a page that follow work in progress."""
 
+import threading
 from collections.abc import Callable
 
+import cachetools
 import streamlit as st
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from pages.components.shell.frame import lab, refusals_shown
+from pages.components.shell.frame import refusals_shown
+
+SLOWEST = 2.0  # seconds between ticks, however many tabs there are
+LONGEST_WAIT = 0.45  # any longer, and Streamlit fades what has yet to be redrawn
 
 
-def live(busy: Callable[[], object], quickest: float, draw: Callable[[], None]) -> None:
-    """Draw part of a page again and again for as long as `busy` says so."""
+class Ticking:
+    """The tabs that have ticked lately. One that is closed or has moved on soon drops out."""
 
-    def wanted_tick() -> float | None:  # slower in a crowd, to leave time for training
-        return (quickest if lab().crowd() <= 4 else max(quickest, 1.5)) if busy() else None
+    def __init__(self) -> None:
+        self._tabs: cachetools.TTLCache[str, None] = cachetools.TTLCache(10_000, 2 * SLOWEST)
+        self._lock = threading.Lock()
 
-    tick = wanted_tick()
+    def interval(self, tab: str, quickest: float) -> float:
+        """Seconds until this tab's next tick: more in a crowd, to leave time for training."""
+        with self._lock:
+            self._tabs[tab] = None
+            return max(quickest, min(SLOWEST, len(self._tabs) // 5 * 0.25))
+
+
+_ticking = Ticking()
+
+
+def live(
+    busy: Callable[[], object],
+    quickest: float,
+    draw: Callable[[], None],
+    await_end: Callable[[float], None] = lambda seconds: None,
+) -> None:
+    """Draw part of a page again and again for as long as `busy` says so.
+
+    `await_end` may hold a tick back for up to so many seconds, if the work is about to end.
+    """
+    context = get_script_run_ctx()
+    tab = context.session_id if context else ""
+    tick = _ticking.interval(tab, quickest) if busy() else None
 
     @st.fragment(run_every=tick)
     def fragment() -> None:
-        if wanted_tick() != tick:
+        nonlocal tick
+        context = get_script_run_ctx()
+        alone = context.fragment_ids_this_run if context else None
+        if tick and alone:
+            await_end(min(tick, LONGEST_WAIT))
+        if bool(busy()) != bool(tick):
             st.rerun()
+        if tick and context and alone and len(alone) == 1:
+            wanted = _ticking.interval(tab, quickest)
+            if wanted != tick:  # `run_every` itself could be changed only by running the page
+                message = ForwardMsg()
+                message.auto_rerun.fragment_id, message.auto_rerun.interval = alone[0], wanted
+                context.enqueue(message)
+                tick = wanted
         with refusals_shown():
             draw()
 

@@ -57,6 +57,14 @@ class Trainer:
                     self.form.change(rounds=run.recipe.rounds)
                 address().started = None
 
+    def await_end(self, seconds: float) -> None:
+        """Wait for a run that is nearly done, so that its result is not shown a tick late."""
+        run = self.run
+        job = session().progress(run) if run and run.status is Status.TRAINING else None
+        # The slice in hand is not counted in `step`, so the end is nearer than it seems.
+        if run and job and run.steps - run.step < 1.5 * seconds * job.speed:
+            session().wait(run, seconds)
+
     def _set(self, source: Source, recipe: Recipe) -> None:
         self.form.set(recipe)
         if self.data:

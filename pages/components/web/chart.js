@@ -8,7 +8,7 @@ const CONFIG = {
 }
 const AXIS = { gridcolor: "#8883", zeroline: false, automargin: true, exponentformat: "e", minexponent: 6 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
+export default function ({ data: [data], parentElement, setTriggerValue }) {
   const chart = parentElement.querySelector(".chart")
   chart.style.height = `${data.layout.height}px`
   chart.setAttribute("aria-label", data.alt)

@@ -1,11 +1,25 @@
 // Shows markup that the server rendered. If only values changed, the same elements stay.
+// A figure with a `serial` answers that drawing, and the pad may bring it the next by itself.
 export default function ({ data, parentElement }) {
-  const next = document.createElement("div")
-  next.className = "figure"
-  next.innerHTML = data.markup
-  const shown = parentElement.querySelector(".figure")
+  show(parentElement, data)
+  if (data.key) (window.penFigures ??= {})[data.key] = next => show(parentElement, next)
+}
+
+function show(root, given) {
+  const data = (root.latest = given.serial < root.latest?.serial ? root.latest : given)
+  const template = document.createElement("template") // in which pictures are not decoded
+  template.innerHTML = `<div class="figure">${data.markup}</div>`
+  const [shown, next] = [root.querySelector(".figure"), template.content.firstChild]
   if (shown) update(shown, next)
-  else parentElement.append(next)
+  else root.append(next)
+  if (data.metric) setMetric(root.host.closest(".stHorizontalBlock"), data.metric)
+}
+
+// The metric in the same row. Its text node stays the one that Streamlit made, and will update.
+function setMetric(row, value) {
+  const shown = row?.querySelector("[data-testid=stMetricValue]")
+  const text = shown && document.createTreeWalker(shown, NodeFilter.SHOW_TEXT).nextNode()
+  if (text && text.nodeValue !== value) text.nodeValue = value
 }
 
 function update(shown, next) {

@@ -1,6 +1,8 @@
 // The drawing pad. It sends the whole drawing, and sends again only once that was answered,
 // so no backlog can build up and the last answer belongs to the last drawing.
+// While the pen is down it goes over the wire (draw/wire.py) if that is open, else to the page.
 const RESEND_MS = 1500
+const WIRE_MS = 40 // between drawings, at least
 
 export default function ({ data, parentElement, setStateValue }) {
   const canvas = parentElement.querySelector("canvas")
@@ -18,6 +20,8 @@ function makePad(canvas, root, first) {
   const backdrop = Object.assign(new Image(), { onload: paint })
   let strokes = [], sample = null, pointer = null, upload = first.upload
   let serial = first.answered, sent = serial, answered = serial, send, timer
+  let wire, wireAddress, wired = serial, wireBusy = false
+  const onWire = () => pointer !== null && wire?.readyState === WebSocket.OPEN
 
   function trace(points) {
     context.beginPath()
@@ -40,15 +44,38 @@ function makePad(canvas, root, first) {
 
   function flush() {
     timer = clearTimeout(timer)
-    if (answered === serial) return
+    if (answered === serial || onWire()) return
     sent = serial
     send("drawing", { strokes, sample, serial })
     timer = setTimeout(flush, RESEND_MS) // in case the connection dropped it
   }
 
+  function tell() {
+    if (!onWire()) return void (timer || flush())
+    if (wireBusy || wired === serial) return
+    ;[wireBusy, wired, wire.sentAt] = [true, serial, performance.now()]
+    wire.send(JSON.stringify({ strokes, serial }))
+  }
+
+  function hangUp() {
+    if (wire) wire.onclose = wire.onmessage = null
+    wire?.close()
+    ;[wire, wireBusy] = [null, false]
+  }
+
+  function connect() {
+    if (wire || !wireAddress) return
+    wire = new WebSocket(new URL(wireAddress, location).href.replace("http", "ws"))
+    wire.onclose = () => (hangUp(), tell())
+    wire.onmessage = ({ data }) => {
+      for (const figure of JSON.parse(data)) window.penFigures?.[figure.key]?.(figure)
+      setTimeout(() => ((wireBusy = false), tell()), wire.sentAt + WIRE_MS - performance.now())
+    }
+  }
+
   function changed() {
     canvas.dataset.serial = serial += 1
-    if (!timer) flush()
+    tell()
   }
 
   function replace(nextStrokes, nextSample = null) {
@@ -74,6 +101,7 @@ function makePad(canvas, root, first) {
     if (pointer !== null || event.button !== 0) return
     pointer = event.pointerId
     canvas.setPointerCapture(pointer)
+    connect()
     sample = null
     setBackdrop(null)
     strokes.push([])
@@ -82,16 +110,22 @@ function makePad(canvas, root, first) {
   canvas.onpointermove = event => event.pointerId === pointer && strokes.length && addPoint(event)
   canvas.onlostpointercapture = event => {
     if (event.pointerId === pointer) pointer = null
+    tell()
   }
   root.querySelector("#undo").onclick = () => replace(strokes.slice(0, -1))
   root.querySelector("#clear").onclick = () => replace([])
   root.querySelector("#sample").onclick = () => replace([], Math.floor(Math.random() * 1e6))
 
   return {
-    close: () => (timer = clearTimeout(timer)),
+    close: () => ((timer = clearTimeout(timer)), hangUp()),
     receive(data, setStateValue) {
       send = setStateValue
       answered = data.answered
+      if (data.wire !== wireAddress) {
+        wireAddress = data.wire
+        hangUp()
+        connect()
+      }
       if (data.upload !== upload) {
         ;[upload, strokes] = [data.upload, []]
         if (!upload) replace([]) // the server has let go of the picture

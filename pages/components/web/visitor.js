@@ -10,6 +10,7 @@ export default function ({ data, setStateValue, setTriggerValue }) {
   })
   connection.observe(app, { attributeFilter: ["data-test-connection-state"] })
   addEventListener("click", stayPut, true)
+  if (window === parent) addEventListener("message", dropEcho, true)
   return () => connection.disconnect()
 }
 
@@ -23,6 +24,13 @@ function keptId(offered) {
   } catch {
     return false
   }
+}
+
+// Streamlit reports each script run to its host. With no host it hears itself, and then spends
+// milliseconds on checking the sender.
+function dropEcho(event) {
+  const echo = event.source === window && event.data?.type === "SCRIPT_RUN_STATE_CHANGED"
+  if (echo) event.stopImmediatePropagation()
 }
 
 // The top bar's link to the present page leads nowhere new.
