@@ -5,6 +5,10 @@ from tests.browser.actions import choose, go_to, sees, settled, train, upload
 from tests.digits.handwriting import DIGITS, photo
 
 SEVEN = [(0.25, 0.2), (0.75, 0.2), (0.45, 0.85)]
+SENDS = """window.WebSocket = class extends WebSocket {
+  constructor(...given) { super(...given); if (this.url.includes("/pen/")) window.wire = this }
+  send(message) { if (!this.url.includes("/pen/")) window.scriptRuns++; super.send(message) }
+}"""
 
 
 def places(page, points):
@@ -40,6 +44,34 @@ def test_the_mouse_is_read_while_it_moves(visit):
     button(page, "Try a test digit").click()
     sees(page, "% sure")
     button(page, "Clear").click()
+    expect(prediction).to_have_text("–")
+
+
+def test_the_pen_runs_no_script_until_it_lifts_or_its_wire_breaks(visit):
+    page = visit("draw_digit", script=SENDS)
+    prediction, bars = metric(page, "Prediction"), page.locator(".bars")
+    expect(prediction).to_have_text("–")
+    settled(page)
+    page.wait_for_function("window.wire?.readyState === WebSocket.OPEN")
+    page.evaluate("scriptRuns = 0")
+    draw(page, SEVEN, lift=False)
+    expect(bars).to_have_attribute("data-serial", "25")
+    expect(prediction).to_have_text("7")
+    assert page.evaluate("scriptRuns") == 0
+
+    page.evaluate("wire.send('not a drawing')")
+    expect(page.get_by_role("radio", name="1", exact=True)).to_be_enabled()
+    page.mouse.move(*places(page, [(0.45, 0.9)])[0])
+    expect(bars).to_have_attribute("data-serial", "26")
+    page.mouse.up()
+
+    # Streamlit's own idea of the metric is "–" both before and after this stroke.
+    button(page, "Clear").click()
+    expect(prediction).to_have_text("–")
+    draw(page, [(0.5, 0.5)], lift=False)
+    expect(prediction).to_have_text("?")
+    button(page, "Clear").dispatch_event("click")
+    page.mouse.up()
     expect(prediction).to_have_text("–")
 
 

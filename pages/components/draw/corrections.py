@@ -26,14 +26,14 @@ def corrections() -> Corrections:
 
 
 def _correct() -> None:
-    label, st.session_state.correction = st.session_state.correction, None
-    if label is not None and (drawing := st.session_state.get("last_drawing")):
-        corrections().samples[drawing.pixels.tobytes()] = drawing.pixels, label
-        corrections().due = True
+    """Only note the label: the drawing that it is for may arrive in this same run."""
+    st.session_state.corrected_to, st.session_state.correction = st.session_state.correction, None
 
 
 def correction_buttons(drawing: Drawing | None) -> None:
-    st.session_state.last_drawing = drawing
+    kept = corrections()
+    if (label := st.session_state.pop("corrected_to", None)) is not None and drawing:
+        kept.samples[drawing.pixels.tobytes()], kept.due = (drawing.pixels, label), True
     st.segmented_control(
         "Misread? That was a…",
         range(10),

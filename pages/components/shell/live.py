@@ -1,6 +1,7 @@
 """Parts of a page that follow work in progress."""
 
 import threading
+import time
 from collections.abc import Callable
 
 import cachetools
@@ -17,8 +18,8 @@ LONGEST_WAIT = 0.45  # any longer, and Streamlit fades what has yet to be redraw
 class Ticking:
     """The tabs that have ticked lately. One that is closed or has moved on soon drops out."""
 
-    def __init__(self) -> None:
-        self._tabs: cachetools.TTLCache[str, None] = cachetools.TTLCache(10_000, 2 * SLOWEST)
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._tabs = cachetools.TTLCache[str, None](10_000, 2 * SLOWEST, clock)
         self._lock = threading.Lock()
 
     def interval(self, tab: str, quickest: float) -> float:
