@@ -6,9 +6,15 @@ from starlette.middleware import Middleware
 from core.runs.experiments import EXPERIMENTS
 from pages.components.draw import wire
 from pages.components.shell import frame, server
+from pages.components.shell.address import Query
 from pages.components.shell.navigation import trainer_link
-from pages.components.shell.pages import HOME, MNIST, PAGES
+from pages.components.shell.pages import HOME, MNIST, PAGES, Page
 from pages.components.shell.text import plain
+
+
+@st.cache_resource(show_spinner=False)
+def experiment_links() -> dict[str, tuple[Page, Query]]:
+    return {name: trainer_link(each.source, each.recipe) for name, each in EXPERIMENTS.items()}
 
 
 def home() -> None:
@@ -24,8 +30,8 @@ def home() -> None:
         "Each opens a page with the settings made. Guess the answer first, then press Train."
     )
     with st.grid(4, min_column_width=270):
-        for name, experiment in EXPERIMENTS.items():
-            page, query = trainer_link(experiment.source, experiment.recipe)
+        for name, (page, query) in experiment_links().items():
+            experiment = EXPERIMENTS[name]
             with st.container(border=True, height="stretch", gap="xxsmall"):
                 st.page_link(
                     page.file,

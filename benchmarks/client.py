@@ -27,7 +27,7 @@ class Client:
 
     async def open(self, page: str, query: str = "") -> None:
         self.page, self.page_hash, self.query, self.components = page, "", query, {}
-        await self._rerun()
+        await self._rerun(arrival=True)
         id, _, offered = self.components["browser"]
         self.visitor = self.visitor or offered["id"]
         if self.visitor != offered["id"]:
@@ -70,11 +70,14 @@ class Client:
         traces = self.components.get("loss", ("", "", [{}]))[2][0].get("traces")
         return bool(traces) and len(traces[0]["x"]) > 1
 
-    async def _rerun(self, widget: WidgetState | None = None, fragment: str = "") -> None:
+    async def _rerun(
+        self, widget: WidgetState | None = None, fragment: str = "", arrival: bool = False
+    ) -> None:
         request = BackMsg()
         state = request.rerun_script
         state.page_name, state.query_string, state.fragment_id = self.page, self.query, fragment
         state.page_script_hash = self.page_hash
+        state.is_history_navigation = arrival  # or the page that is open would ignore the query
         state.widget_states.widgets.extend([widget] if widget else [])
         await self.socket.send(request.SerializeToString())
         async with asyncio.timeout(PATIENCE):
