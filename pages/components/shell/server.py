@@ -5,7 +5,6 @@ import gc
 import importlib
 import os
 import sys
-import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -16,7 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from streamlit import cli_util, runtime
 from streamlit.web.server import server_util
 
-from core.errors import Refusal, logged
+from core.errors import Refusal
 from pages.components.charts import plotly_js
 from pages.components.shell.frame import lab
 
@@ -40,7 +39,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     except Refusal as refusal:
         print(refusal, file=sys.stderr, flush=True)
         os._exit(1)  # an exception would bury the message in a traceback, and nothing is open yet
-    threading.Thread(target=_prepare, daemon=True).start()
+    _prepare()
     _open_browser()
     try:
         yield
@@ -51,11 +50,11 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 
 def _prepare() -> None:
-    with logged("Preparing for the first visit"):
-        for name in EARLY_IMPORTS:
-            importlib.import_module(name)
-        plotly_js.compressed()
-        gc.freeze()  # a full collection stops every page, and need not search the libraries
+    """Not in a thread, where a page could meet a half-imported module. The workers take longer."""
+    for name in EARLY_IMPORTS:
+        importlib.import_module(name)
+    plotly_js.compressed()
+    gc.freeze()  # a full collection stops every page, and need not search the libraries
 
 
 def _open_browser() -> None:
