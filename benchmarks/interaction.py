@@ -45,7 +45,7 @@ CURVE = "document.querySelector('.chart, .live-chart')"  # the second in release
 TEXTS = "[...document.querySelectorAll('[data-testid=stMarkdown]')].map(e => e.textContent).join()"
 # Something that changes whenever a chart is drawn. Release 0.1 paints some on canvases.
 MARKS = "[...document.querySelectorAll('.chart, canvas')].map(chart => chart.drawn)"
-COUNT_STROKES = """{
+COUNT_STROKES = """() => {
   const stroke = CanvasRenderingContext2D.prototype.stroke
   CanvasRenderingContext2D.prototype.stroke = function (...given) {
     this.canvas.drawn = (this.canvas.drawn ?? 0) + 1
