@@ -9,7 +9,7 @@ from core.recipe.settings import Flag, Settings, Text
 from core.records import Network
 from core.runs.run import Run
 from pages.components.draw import corrections
-from pages.components.draw.pad import drawn, pad, picture_uploader
+from pages.components.draw.pad import drawn, has_ink, pad, picture_uploader
 from pages.components.draw.reading import figures, show_reading
 from pages.components.shell import frame, navigation, pages
 from pages.components.shell.address import address
@@ -111,15 +111,15 @@ def answer_moving_pen(sent: dict) -> list[dict]:
 
 
 def answer() -> None:
-    drawing = None
+    drawing, label = None, corrections.clicked_label()
     with left, refusals_shown():
         drawing = pad(prepare, answer_moving_pen)
-        corrections.correction_buttons(drawing)
+        corrections.correction_buttons(drawing, label, has_ink())
     with right, refusals_shown():
         columns = st.columns(2) if second else [right]
-        for column, (label, choice) in zip(columns, readers, strict=True):
+        for column, (title, choice) in zip(columns, readers, strict=True):
             with column:
-                show_reading(label, names[choice], network_of(choice), drawing)
+                show_reading(title, names[choice], network_of(choice), drawing)
         original = network_of(SHIPPED if first == COPY else first)
         if drawing and original and st.session_state.get("ready_to_tune") != first:
             st.session_state.ready_to_tune = first

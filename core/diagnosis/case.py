@@ -69,6 +69,8 @@ class Case:
     def struggling(self) -> bool:
         """Whether the run does badly, has had its chance, and another recipe could do better."""
         reference, recipe, guess = self.reference, self.recipe, self.history.guess_error
+        if not self.finished and self.run.step < 2 * reference.plan(reference.default).steps:
+            return False
         suspect = repair(recipe, replace(reference, par=Par())) != recipe
         if reference.par.error is None:  # there may be nothing to learn, so the score proves little
             par, could_improve = (0 if self.classify else 0.4 * guess), suspect
@@ -79,8 +81,6 @@ class Case:
             )
         limit, halfway = reference.limit(par), (par + guess) / 2
         if not self.finished:
-            if self.run.step < 2 * reference.plan(reference.default).steps:
-                return False
             limit = max(limit, halfway)
         elif not suspect:  # the par may be too hopeful
             limit = max(limit, min(halfway, 2.5 * par))

@@ -1,6 +1,7 @@
 """Settings declared once: one declaration drives the widget, the link and validation."""
 
 import dataclasses
+import functools
 import re
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
@@ -186,6 +187,7 @@ class Settings:
                 raise Refusal(f"{spec.label} must be {spec.expected}, not {value!r}.")
 
     @classmethod
+    @functools.cache
     def specs(cls) -> dict[str, Setting]:
         return {field.name: field.metadata["setting"] for field in dataclasses.fields(cls)}
 

@@ -75,10 +75,6 @@ class Lab:
     def session(self, visitor: str) -> Session:
         return Session(visitor, self._store, self._runs, self._datasets, self._scheduler)
 
-    def crowd(self) -> int:
-        """How many visitors have work in hand."""
-        return self._scheduler.crowd()
-
     def call_quick(self, function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
         """Call a function of `core.runs.calls` on the probe worker, which never trains."""
         return self._probe.call(function, *args, **kwargs)

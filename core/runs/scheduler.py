@@ -74,9 +74,6 @@ class Scheduler:
             job = self._jobs.get(run.id)
             return job.progress(self._jobs.values()) if job else None
 
-    def crowd(self) -> int:
-        return len(self._served)
-
     def is_warm(self) -> bool:
         return all(member.warm for member in self._pool)
 

@@ -127,7 +127,6 @@ def test_a_queued_run_knows_its_place(open_lab):
     lab = open_lab(worker := FakeWorker(held=True))
     sessions = [lab.session(name) for name in "abc"]
     started = [session.start(MNIST, SHORT) for session in sessions]
-    assert lab.crowd() == 3
     assert sessions[2].progress(started[2])[:2] == (True, 2)
     assert sessions[2].progress(started[0]) is None
     eventually(lambda: worker.waiting)

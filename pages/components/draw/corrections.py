@@ -19,6 +19,7 @@ class Corrections:
     samples: dict[bytes, tuple[np.ndarray, int]] = field(default_factory=dict)
     tuned: Tuned | None = None
     due: bool = False  # the copy has yet to learn the latest sample
+    shown: Drawing | None = None  # by the page's last run
 
 
 def corrections() -> Corrections:
@@ -30,10 +31,16 @@ def _correct() -> None:
     st.session_state.corrected_to, st.session_state.correction = st.session_state.correction, None
 
 
-def correction_buttons(drawing: Drawing | None) -> None:
+def clicked_label() -> int | None:
+    return st.session_state.pop("corrected_to", None)
+
+
+def correction_buttons(drawing: Drawing | None, label: int | None, by_pen: bool) -> None:
+    """Ink is on screen before the page runs. Anything else came after the click on `label`."""
     kept = corrections()
-    if (label := st.session_state.pop("corrected_to", None)) is not None and drawing:
-        kept.samples[drawing.pixels.tobytes()], kept.due = (drawing.pixels, label), True
+    meant, kept.shown = drawing if by_pen else kept.shown, drawing
+    if label is not None and meant:
+        kept.samples[meant.pixels.tobytes()], kept.due = (meant.pixels, label), True
     st.segmented_control(
         "Misread? That was a…",
         range(10),

@@ -45,6 +45,10 @@ def picture_uploader() -> None:
     uploads.take_file(label, "picture", types, pictures.MAX_BYTES >> 20, _take_picture)
 
 
+def has_ink() -> bool:
+    return bool(_sent().get("strokes"))
+
+
 def drawn(sent: dict, prepared: bool) -> Drawing | None:
     lines = strokes.parse_strokes(sent.get("strokes", []))
     return strokes.from_strokes(lines, prepared) if lines else None

@@ -37,7 +37,7 @@ def monitor(
         _tabs(f"{trainer.source.kind}.tab", views, run)
 
     pace = 0.12 if trainer.source.spec.pace else 0.45
-    live(lambda: (run := trainer.run) and session().progress(run), pace, draw)
+    live(lambda: (run := trainer.run) and session().progress(run), pace, draw, trainer.await_end)
 
 
 def _tabs(key: str, views: Mapping[str, View], run: Run | None) -> None:
