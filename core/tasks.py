@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from tensorflow import Tensor
 
 FITTING_CELLS = 10_000_000  # scikit-learn's models see at most this many numbers
+MEAN, LINEAR, BOOSTING = "The mean", "Linear regression", "Gradient boosting"
+COMMONEST, LOGISTIC = "The commonest class", "Logistic regression"
 
 Linear = tuple[np.ndarray, np.ndarray]  # a kernel [features, outputs] and a bias [outputs]
 
@@ -29,6 +31,7 @@ class Task(ABC):
 
     classes: int = 0
     metric_name: ClassVar[str]
+    methods: ClassVar[tuple[str, ...]]  # simpler than a network, the quickest first
 
     @property
     def outputs(self) -> int:
@@ -63,14 +66,18 @@ class Task(ABC):
         """The linear model whose scores suit the recipe's loss."""
 
     @abstractmethod
-    def baselines(
-        self, x: np.ndarray, y: np.ndarray, x_test: np.ndarray, seed: int
-    ) -> dict[str, np.ndarray]:
-        """The answers of simpler methods for `x_test`."""
+    def baseline(
+        self, method: str, x: np.ndarray, y: np.ndarray, x_test: np.ndarray, seed: int
+    ) -> np.ndarray:
+        """The answers for `x_test` of one of the simpler `methods`."""
 
     @abstractmethod
     def report(self, y: np.ndarray, answers: np.ndarray) -> dict[str, float]:
         """The figures by which methods are compared, the metric among them."""
+
+    def fitting_rows(self, method: str, x: np.ndarray) -> int:
+        """How many rows of `x` one of the `methods` learns from."""
+        return len(x if method in (MEAN, LINEAR, COMMONEST) else self._affordable(x, x)[0])
 
     def _affordable(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         rows = FITTING_CELLS // max(x.shape[1], 5 * self.classes)
@@ -79,6 +86,7 @@ class Task(ABC):
 
 class Regression(Task):
     metric_name = "RMSE"
+    methods = (MEAN, LINEAR, BOOSTING)
 
     def losses(self, y: Tensor, scores: Tensor, recipe: Recipe) -> Tensor:
         return self.metrics(y, scores)
@@ -105,19 +113,18 @@ class Regression(Task):
     def linear_start(self, x: np.ndarray, y: np.ndarray, recipe: Recipe) -> Linear:
         return least_squares(x, y[:, None])
 
-    def baselines(
-        self, x: np.ndarray, y: np.ndarray, x_test: np.ndarray, seed: int
-    ) -> dict[str, np.ndarray]:
-        from sklearn.dummy import DummyRegressor
+    def baseline(
+        self, method: str, x: np.ndarray, y: np.ndarray, x_test: np.ndarray, seed: int
+    ) -> np.ndarray:
         from sklearn.ensemble import HistGradientBoostingRegressor
 
-        kernel, bias = self.linear_start(x, y, Recipe())
-        boosting = HistGradientBoostingRegressor(random_state=seed).fit(*self._affordable(x, y))
-        return {
-            "The mean": DummyRegressor().fit(x, y).predict(x_test),
-            "Linear regression": (x_test @ kernel + bias)[:, 0],
-            "Gradient boosting": boosting.predict(x_test),
-        }
+        if method == MEAN:
+            return np.full(len(x_test), y.mean())
+        if method == LINEAR:
+            kernel, bias = self.linear_start(x, y, Recipe())
+            return (x_test @ kernel + bias)[:, 0]
+        boosting = HistGradientBoostingRegressor(random_state=seed)
+        return boosting.fit(*self._affordable(x, y)).predict(x_test)
 
     def report(self, y: np.ndarray, answers: np.ndarray) -> dict[str, float]:
         from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
@@ -128,6 +135,7 @@ class Regression(Task):
 
 class Classification(Task):
     metric_name = "accuracy"
+    methods = (COMMONEST, LOGISTIC, BOOSTING)
 
     def metric(self, mean: float, target_scale: float) -> float:
         return mean
@@ -138,20 +146,19 @@ class Classification(Task):
     def guess_error(self, y: np.ndarray) -> float:
         return float(1 - np.bincount(y.astype(int)).max() / len(y))
 
-    def baselines(
-        self, x: np.ndarray, y: np.ndarray, x_test: np.ndarray, seed: int
-    ) -> dict[str, np.ndarray]:
-        from sklearn.dummy import DummyClassifier
+    def baseline(
+        self, method: str, x: np.ndarray, y: np.ndarray, x_test: np.ndarray, seed: int
+    ) -> np.ndarray:
         from sklearn.ensemble import HistGradientBoostingClassifier
 
-        kernel, bias = self._logistic_regression(x, y)
+        if method == COMMONEST:
+            return np.full(len(x_test), np.bincount(y.astype(int)).argmax())
+        if method == LOGISTIC:
+            kernel, bias = self._logistic_regression(x, y)
+            return (x_test @ kernel + bias).argmax(axis=1)
         # Its own early stopping cannot split a class of one row.
         boosting = HistGradientBoostingClassifier(early_stopping=False, random_state=seed)
-        return {
-            "The commonest class": DummyClassifier().fit(x, y).predict(x_test),
-            "Logistic regression": (x_test @ kernel + bias).argmax(axis=1),
-            "Gradient boosting": boosting.fit(*self._affordable(x, y)).predict(x_test),
-        }
+        return boosting.fit(*self._affordable(x, y)).predict(x_test)
 
     def report(self, y: np.ndarray, answers: np.ndarray) -> dict[str, float]:
         from sklearn.metrics import accuracy_score

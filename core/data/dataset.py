@@ -104,7 +104,10 @@ class Dataset:
         """How good answers for the test rows are, in the target's own units."""
         return self.task.report(self.in_units(self.y_test), self.in_units(answers))
 
+    def baseline(self, method: str, seed: int = 0) -> dict[str, float]:
+        """The same for one of the task's simpler methods."""
+        answers = self.task.baseline(method, self.x_train, self.y_train, self.x_test, seed)
+        return self.report(answers)
+
     def baselines(self, seed: int = 0) -> dict[str, dict[str, float]]:
-        """The same for simpler methods."""
-        answers = self.task.baselines(self.x_train, self.y_train, self.x_test, seed)
-        return {method: self.report(each) for method, each in answers.items()}
+        return {method: self.baseline(method, seed) for method in self.task.methods}

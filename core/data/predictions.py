@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from core.data.inputs import prepare
-from core.data.tables import Column, Sheet, read_like, to_csv, writes_decimal_points
-from core.data.tabular import Input, Prepared
+from core.data.tables import Column, Sheet, columns_like, to_csv, writes_decimal_points
+from core.data.tabular import Input, Prepared, narrowed
 
-BLOCK_ROWS = 20_000
+BLOCK_CELLS = 4_000_000  # inputs or answers at once
 
 
 class Predicted(NamedTuple):
@@ -32,18 +32,24 @@ def predict_rows(
     prepared: Prepared,
     predict: Callable[[np.ndarray], np.ndarray],
 ) -> Predicted:
-    table, data = read_like(sheet, features), prepared.data
-    blocks = (table.iloc[at : at + BLOCK_ROWS] for at in range(0, len(table), BLOCK_ROWS))
-    answers = np.concatenate([predict(prepare(block, prepared.inputs)) for block in blocks])
+    columns = {name: narrowed(pd.Series(cells)) for name, cells in columns_like(sheet, features)}
+    table, data = pd.DataFrame(columns, copy=False), prepared.data
+    size = max(1, BLOCK_CELLS // max(len(prepared.inputs), len(data.classes)))
+    best, answers = np.empty(len(table), int), np.empty(len(table), np.float32)
+    for at in range(0, len(table), size):
+        block = slice(at, at + size)
+        found = predict(prepare(table.iloc[block], prepared.inputs))
+        found = found.reshape(len(found), -1)
+        best[block], answers[block] = found.argmax(axis=1), found.max(axis=1)
     if data.classes:
         added = {
-            f"predicted {target}": np.array(data.classes)[answers.argmax(axis=1)],
-            "probability": answers.max(axis=1).astype(float).round(4),
+            f"predicted {target}": pd.Categorical.from_codes(best, pd.Index(data.classes)),
+            "probability": answers.astype(float).round(4),
         }
     else:
         added = {f"predicted {target}": _rounded(data.in_units(answers), data.target_scale)}
 
-    rows = sheet.cells.copy()
+    rows = sheet.cells.copy(deep=False)
     for name, values in added.items():
         while name in rows:
             name += " (new)"
@@ -68,7 +74,7 @@ def _doubts(column: Column, cells: pd.Series, inputs: list[Input]) -> list[str]:
         found["has an unfamiliar category"] = cells.notna() & ~cells.isin(known)
     elif column.kind == "number":
         span = column.largest - column.smallest
-        near = cells.abs().between(column.smallest - span, column.largest + span)
+        near = cells.astype(float).abs().between(column.smallest - span, column.largest + span)
         found["is far from any value seen in training"] = cells.notna() & ~near
     return [
         f"“{column.name}” {doubt} in {rows.sum():,} of the rows."

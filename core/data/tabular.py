@@ -56,10 +56,13 @@ class Problem:
                 f"Only {len(known)} rows have a value for “{target}”; {FEWEST_ROWS} are needed."
             )
         train, test = train_test_split(known, test_size=TEST_SHARE, random_state=SPLIT_SEED)
-        rows = table[[*features, target]].iloc[np.r_[train, test]]
+        order = np.r_[train, test]
+        columns = {name: narrowed(table[name]).array[order] for name in features}
+        columns[target] = table[target].array[order]
+        rows = pd.DataFrame(columns, table.index[order], copy=False)
         problem = cls(rows, target, len(train), len(table) - len(known))
         for name in rows.select_dtypes("number"):
-            if rows[name].abs().max() > LARGEST:
+            if float(rows[name].abs().max()) > LARGEST:
                 raise Refusal(f"“{name}” holds numbers above {LARGEST:g}, too large to train on.")
         values = problem.train[target].nunique()
         if values < 2:
@@ -97,6 +100,18 @@ class Problem:
 class Prepared:
     inputs: list[Input]
     data: Dataset
+
+
+def narrowed(cells: pd.Series) -> pd.Series:
+    """Numbers in fewer bytes, if that changes none. The largest tables hold only short ones."""
+    if cells.dtype == np.float64:
+        values = cells.to_numpy()
+        for dtype in (np.int8, np.float32):
+            with np.errstate(invalid="ignore", over="ignore"):
+                narrow = values.astype(dtype)
+            if narrow.astype(np.float64).tobytes() == values.tobytes():
+                return pd.Series(narrow, cells.index, name=cells.name)
+    return cells
 
 
 def prepare_problem(problem: Problem, recipe: Recipe) -> Prepared:

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -14,14 +15,18 @@ from core.errors import Refusal
 MAX_BYTES = 30 * 2**20
 MAX_PIXELS = 64_000_000
 LOOK = 480  # the longer side at which a picture is searched
+STRIP_PIXELS = 2_000_000  # converted at once, so that a large picture is never copied whole
 EIGHT_WAYS = np.ones((3, 3))
 BLANK = "This picture looks blank: there is no ink that stands out from the paper."
+
+Flatten = Callable[[Image.Image], Image.Image]
 
 
 def from_picture(content: bytes) -> tuple[Drawing, Drawing]:
     """The digit prepared as MNIST's were, and the whole picture's ink merely shrunk."""
     image = _open(content)
-    whole, light_ink = _find_ink(image)
+    on_paper = _flattener(image)
+    whole, light_ink = _find_ink(_reduced(image, on_paper))
     found = _digit_only(whole)
     # A small digit on a large canvas deserves a second look, at the picture's full resolution.
     rows, columns = np.nonzero(found)
@@ -30,7 +35,7 @@ def from_picture(content: bytes) -> tuple[Drawing, Drawing]:
         left, top = np.maximum(0, np.array([columns.min(), rows.min()]) - size // 2 - 2) * scale
         right, bottom = (np.array([columns.max(), rows.max()]) + size // 2 + 3) * scale
         box = (left, top, min(right, image.width), min(bottom, image.height))
-        found = _digit_only(_find_ink(image.crop(box), light_ink)[0])
+        found = _digit_only(_find_ink(_reduced(image.crop(box), on_paper), light_ink)[0])
     pixels = ink.prepare(found)
     speck = max(ink.crop(found).shape) < 6
     doubt = "That is only a dot." if speck else ink.doubt(pixels)
@@ -39,7 +44,7 @@ def from_picture(content: bytes) -> tuple[Drawing, Drawing]:
 
 
 def _open(content: bytes) -> Image.Image:
-    """The picture upright, in RGB, with anything transparent turned into paper."""
+    """The picture, upright."""
     too_large = f"The limit is {MAX_BYTES >> 20} MB and {MAX_PIXELS // 10**6} megapixels."
     if len(content) > MAX_BYTES:
         raise Refusal(f"This picture is too large. {too_large}")
@@ -54,21 +59,42 @@ def _open(content: bytes) -> Image.Image:
         raise Refusal(f"This picture is too large. {too_large}") from error
     except (OSError, ValueError, SyntaxError) as error:
         raise Refusal("This file is broken, or is not a PNG, JPEG or WebP picture.") from error
-    if image.mode == "I;16":
-        image = image.point(lambda value: value / 257)
-    if image.has_transparency_data:
-        image = image.convert("RGBA")
-        alpha = image.getchannel("A")
-        if sum(alpha.histogram()[128:]) < 0.5 * image.width * image.height:
-            return ImageOps.invert(alpha).convert("RGB")  # what little is opaque is the ink
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
-    return image if image.mode == "RGB" else image.convert("RGB")
+    return image
 
 
-def _find_ink(image: Image.Image, light_ink: bool | None = None) -> tuple[np.ndarray, bool]:
+def _strips(image: Image.Image, multiple: int = 1) -> Iterator[Image.Image]:
+    """From the top down, in 8 bits. Each but the last has a `multiple` of rows."""
+    rows = multiple * max(1, STRIP_PIXELS // image.width // multiple)
+    for top in range(0, image.height, rows):
+        strip = image.crop((0, top, image.width, min(top + rows, image.height)))
+        yield strip.point(lambda value: value / 257) if image.mode == "I;16" else strip
+
+
+def _flattener(image: Image.Image) -> Flatten:
+    """What turns a part of this picture into RGB, with anything transparent as paper."""
+    if not image.has_transparency_data:
+        return lambda part: part.convert("RGB")
+
+    def alpha(part: Image.Image) -> Image.Image:
+        return part.convert("RGBA").getchannel("A")
+
+    opaque = sum(sum(alpha(strip).histogram()[128:]) for strip in _strips(image))
+    if opaque < 0.5 * image.width * image.height:  # what little is opaque is the ink
+        return lambda part: ImageOps.invert(alpha(part)).convert("RGB")
+    return lambda part: Image.alpha_composite(
+        Image.new("RGBA", part.size, "white"), part.convert("RGBA")
+    ).convert("RGB")
+
+
+def _reduced(image: Image.Image, flatten: Flatten) -> np.ndarray:
+    """[rows, columns, RGB], with no side longer than `LOOK`."""
+    factor = -(-max(image.size) // LOOK)
+    return np.concatenate([flatten(strip).reduce(factor) for strip in _strips(image, factor)])
+
+
+def _find_ink(small: np.ndarray, light_ink: bool | None = None) -> tuple[np.ndarray, bool]:
     """How much each pixel differs from the paper around it, with the pen's own strength as 1."""
-    small = image.reduce(-(-max(image.size) // LOOK))
-    colours = np.asarray(small, np.float32) / 255
+    colours = small.astype(np.float32) / 255
     side = max(colours.shape[:2])
     if light_ink is None:
         light_ink = _is_light_on_dark(colours.mean(axis=2))

@@ -7,12 +7,14 @@ from typing import Any
 
 import cachetools
 
+from core.errors import Refusal
+
 
 class VisitorCache:
     def __init__(self, nbytes: int, seconds: float = math.inf) -> None:
         self._lock = threading.Lock()
         self._kept: cachetools.TTLCache[Any, tuple[Any, int]] = cachetools.TTLCache(
-            nbytes, seconds, getsizeof=lambda entry: min(entry[1], nbytes // 2)
+            nbytes, seconds, getsizeof=lambda entry: entry[1]
         )
 
     def get(self, visitor: str, key: Hashable) -> Any:
@@ -20,6 +22,11 @@ class VisitorCache:
             return self._kept.get((visitor, key), (None,))[0]
 
     def put(self, visitor: str, key: Hashable, value: Any, nbytes: int) -> None:
+        if nbytes > self._kept.maxsize:
+            raise Refusal(
+                f"This needs {nbytes >> 20:,} MB of memory; the limit on this shared server is "
+                f"{int(self._kept.maxsize) >> 20:,} MB."
+            )
         with self._lock:
             self._kept[visitor, key] = value, nbytes
 

@@ -2,12 +2,16 @@
 
 import ctypes
 import platform
+import sys
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
 def release() -> None:
+    # Arrow has an allocator of its own. Another thread may be halfway through importing it.
+    if pool := getattr(sys.modules.get("pyarrow"), "default_memory_pool", None):
+        pool().release_unused()
     if _GLIBC:
         _GLIBC.malloc_trim(0)
 

@@ -8,6 +8,7 @@ import cachetools
 
 from core.errors import Refusal
 from core.runs import state
+from core.runs.budgets import RECENT_RUNS_BYTES, UNSAVED_RUNS_BYTES
 from core.runs.datasets import DatasetCache
 from core.runs.run import Run
 from core.runs.store import Store, StoreError
@@ -15,8 +16,6 @@ from core.runs.store import Store, StoreError
 QUOTA_RUNS = 200
 QUOTA_MB = 600
 MAX_NAME = 60
-RECENT_BYTES = 40 * 2**20
-UNSAVED_BYTES = 300 * 2**20
 
 
 def _size(run: Run) -> int:
@@ -31,14 +30,12 @@ class RunRepository:
         self._lock = threading.RLock()
         self._writing = threading.RLock()  # held while saving, so that a deleted run stays deleted
         self._alive: weakref.WeakValueDictionary[str, Run] = weakref.WeakValueDictionary()
-        self._recent: cachetools.LRUCache[str, Run] = cachetools.LRUCache(
-            RECENT_BYTES, getsizeof=lambda run: min(_size(run), RECENT_BYTES // 2)
-        )
+        self._recent: cachetools.LRUCache[str, Run] = cachetools.LRUCache(RECENT_RUNS_BYTES, _size)
         self._unsaved: dict[str, Run] = {}  # held for as long as the store will not take them
 
     def check_room(self, visitor: str, runs: int, nbytes: int) -> None:
         """Nothing is ever dropped to make room: the visitor is asked to choose."""
-        if sum(map(_size, list(self._unsaved.values()))) > UNSAVED_BYTES:
+        if sum(map(_size, list(self._unsaved.values()))) > UNSAVED_RUNS_BYTES:
             raise Refusal("The server cannot save any more runs just now. Please try again later.")
         with suppress(StoreError):
             usage = self._store.usage(visitor)
@@ -73,8 +70,11 @@ class RunRepository:
             except StoreError as error:
                 run.unsaved = str(error)
                 self._unsaved[run.id] = run
-            with self._lock:
-                self._recent[run.id] = run
+            self._keep(run)
+
+    def _keep(self, run: Run) -> None:
+        with self._lock, suppress(ValueError):  # too large to keep, so it is loaded when needed
+            self._recent[run.id] = run
 
     def save_again(self) -> None:
         for run in list(self._unsaved.values()):
@@ -91,8 +91,7 @@ class RunRepository:
                     run = self._alive.setdefault(id, stored)
         if run.visitor != visitor:
             return None
-        with self._lock:
-            self._recent[id] = run
+        self._keep(run)
         return run
 
     def summaries(self, visitor: str, sweep: str = "") -> list[Run]:

@@ -3,7 +3,7 @@
 from .columns import READINGS, Column
 from .export import to_csv
 from .limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MAX_XLSX_CELLS, TableError
-from .new_rows import read_like, writes_decimal_points
+from .new_rows import columns_like, read_like, writes_decimal_points
 from .sheet import Sheet, read_sheet
 from .table import Table, understand
 
@@ -18,6 +18,7 @@ __all__ = [
     "Sheet",
     "Table",
     "TableError",
+    "columns_like",
     "read_like",
     "read_sheet",
     "to_csv",

@@ -16,6 +16,7 @@ from .limits import TableError, check_size
 SEPARATORS = "\t;|,"  # on a tie the earlier wins, as commas also occur inside numbers
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]  # what Excel writes
 HEAD_CHARACTERS = 100_000
+BLOCK_BYTES = 2**23  # parsed at once; no row may be longer
 
 
 def read_delimited(content: bytes) -> tuple[list[pa.Array], str, list[str]]:
@@ -38,8 +39,10 @@ def read_delimited(content: bytes) -> tuple[list[pa.Array], str, list[str]]:
     if _lacks_first_name(head, width):
         text = separator + text.lstrip("\r\n")
     check_size(max(text.count("\n"), text.count("\r")), width, slack=3)
+    encoded = text.encode()
+    del text
     try:
-        columns, too_long = _split(text, separator, width)
+        columns, too_long = _split(encoded, separator, width)
     except (pa.ArrowInvalid, csv.Error) as error:
         raise TableError('The rows cannot be told apart. Is a quote (") left open?') from error
     swallowed_rows = rf"([\r\n]([^\r\n]*\{separator}){{{min(width - 1, 20)}}}[^\r\n]*){{3}}"
@@ -83,7 +86,7 @@ def _lacks_first_name(rows: list[list[str]], width: int) -> bool:
     return len(rows) > 2 and len(rows[0]) == width - 1 > 1 and numbered
 
 
-def _split(text: str, separator: str, width: int) -> tuple[list[pa.Array], int]:
+def _split(text: bytes, separator: str, width: int) -> tuple[list[pa.Array], int]:
     """Cut the text into `width` columns. Short rows are padded; long ones are only counted."""
     ragged: dict[int, str] = {}
 
@@ -93,8 +96,8 @@ def _split(text: str, separator: str, width: int) -> tuple[list[pa.Array], int]:
 
     names = [str(index) for index in range(width)]
     table = pyarrow.csv.read_csv(
-        pa.BufferReader(text.encode()),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**27),
+        pa.BufferReader(text),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=BLOCK_BYTES),
         pyarrow.csv.ParseOptions(
             delimiter=separator,
             newlines_in_values=True,
@@ -108,8 +111,12 @@ def _split(text: str, separator: str, width: int) -> tuple[list[pa.Array], int]:
         row = next(csv.reader([line], delimiter=separator), [])
         if not "".join(row[width:]).strip():
             mended[position] = row[:width] + [""] * (width - len(row))
-    if mended:
-        regular = np.delete(np.arange(len(table) + len(ragged)), list(ragged))
-        extra = pa.table(list(zip(*mended.values(), strict=True)), schema=table.schema)
-        table = pa.concat_tables([table, extra]).take(np.r_[regular, list(mended)].argsort())
-    return [column.combine_chunks() for column in table.columns], len(ragged) - len(mended)
+    regular = np.delete(np.arange(len(table) + len(ragged)), list(ragged))
+    order = np.r_[regular, list(mended)].argsort()
+    parts, columns = table.columns, []
+    del table  # so that each column's blocks go as soon as they are joined
+    for index in range(width):
+        extra = pa.array([row[index] for row in mended.values()], pa.large_string())
+        column = pa.concat_arrays([*parts.pop(0).chunks, extra])
+        columns.append(column.take(order) if mended else column)
+    return columns, len(ragged) - len(mended)

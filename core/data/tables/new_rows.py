@@ -1,10 +1,11 @@
 """Rows to predict for, read the way the training table was."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import ArrayLike
 
 from .categories import read_categories
 from .cells import first, matches, spread
@@ -18,26 +19,29 @@ from .styles import Readings, agreed_style, disputed, file_styles, in_style, pro
 
 def read_like(sheet: Sheet, columns: Sequence[Column]) -> pd.DataFrame:
     """One row for each row of the sheet, with the names, order and types of `columns`."""
-    text = {name: sheet.text(name) for name in sheet.cells}
-    alike = {name_key(name): cells for name, cells in reversed(text.items())}
+    return pd.DataFrame(dict(columns_like(sheet, columns)), index=sheet.cells.index, copy=False)
+
+
+def columns_like(sheet: Sheet, columns: Sequence[Column]) -> Iterator[tuple[str, ArrayLike]]:
+    """The same one column at a time, each with its name."""
+    alike = {name_key(name): name for name in reversed(sheet.cells.columns)}
     if absent := [f"“{c.name}”" for c in columns if name_key(c.name) not in alike]:
         noun = "column" if len(absent) == 1 else "columns"
         raise TableError(f"The file lacks the {noun} {', '.join(absent)}, used in training.")
-    in_file = _number_styles(text.values())
+    in_file = _number_styles(map(sheet.text, sheet.cells))
 
-    frame = {}
     for column in columns:
-        cells = text.get(column.name, alike[name_key(column.name)])
+        name = column.name
+        cells = sheet.text(name if name in sheet.cells else alike[name_key(name)])
         if column.kind == "number":
-            frame[column.name] = _numbers_like(cells, column, in_file)
+            yield name, _numbers_like(cells, column, in_file)
         elif column.kind == "date":
             dates = read_dates(cells)
-            frame[column.name] = in_style(dates, proven_style(dates) or column.style)
+            yield name, in_style(dates, proven_style(dates) or column.style)
         elif column.kind == "category":
-            frame[column.name] = read_categories(cells, column.categories)
+            yield name, read_categories(cells, column.categories)
         else:
-            frame[column.name] = cells.to_pandas()
-    return pd.DataFrame(frame, index=sheet.cells.index, copy=False)
+            yield name, cells.to_pandas()
 
 
 def writes_decimal_points(sheet: Sheet) -> bool:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,7 +44,7 @@ def read_sheet(content: bytes, filename: str) -> Sheet:
         (columns, notes), separator = read_workbook(content), ""
     else:
         columns, separator, notes = read_delimited(content)
-    columns = [pc.utf8_trim(column, PADDING) for column in columns]
+    _replace_each(columns, lambda column: pc.utf8_trim(column, PADDING))
     if not any(_filled(column).any() for column in columns):
         raise TableError("The file is empty.")
 
@@ -52,7 +53,7 @@ def read_sheet(content: bytes, filename: str) -> Sheet:
     keep, row_notes = _data_rows(columns, header, start)
     if not keep.any():
         raise TableError("The file has column names but no rows of data.")
-    columns = [column.filter(keep) for column in columns]
+    _replace_each(columns, lambda column: column.filter(keep))
     if ends_in_sums(columns):
         columns = [column[:-1] for column in columns]
         row_notes.append("Left out the last row, which adds up the others.")
@@ -73,6 +74,12 @@ def name_key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
+def _replace_each(columns: list[pa.Array], change: Callable[[pa.Array], pa.Array]) -> None:
+    """In place, so that only one column exists twice."""
+    for position, column in enumerate(columns):
+        columns[position] = change(column)
+
+
 def _filled(column: pa.Array) -> np.ndarray:
     return np.asarray(pc.binary_length(column)) > 0
 
@@ -82,7 +89,7 @@ def _data_rows(
 ) -> tuple[np.ndarray, list[str]]:
     """Which rows are data, and a note for each kind of row that is not."""
     row = np.arange(len(columns[0]))
-    filled = np.sum([_filled(column) for column in columns], axis=0)
+    filled = sum(map(_filled, columns), np.zeros_like(row))
     repeats = np.full(len(row), header is not None and len(columns) > 1)
     for column in columns:
         if repeats.any():

@@ -30,10 +30,10 @@ class Table:
 
 def understand(sheet: Sheet, corrections: Mapping[str, str] = {}) -> Table:
     """Type every column. `corrections` maps a column's name to a label of READINGS."""
-    text = {name: sheet.text(name) for name in sheet.cells}
     columns: dict[str, Column] = {}
     readings: dict[str, Readings] = {}
-    for position, (name, cells) in enumerate(text.items()):
+    for position, name in enumerate(sheet.cells):
+        cells = sheet.text(name)
         if name not in corrections:
             kind, reason = guess_kind(name, cells, position)
             column = Column(name, kind, note=reason)
@@ -51,13 +51,13 @@ def understand(sheet: Sheet, corrections: Mapping[str, str] = {}) -> Table:
 
     in_file = file_styles(readings.values())
     frame: dict[str, ArrayLike] = {}
-    for name, cells in text.items():
-        column = columns[name]
+    for name in sheet.cells:
+        column, cells = columns[name], sheet.text(name)
         if name in readings:
             if not column.style:
                 style, question = _choose_style(cells, readings[name], in_file, sheet.separator)
                 column = replace(column, style=style, question=question)
-            frame[name] = parsed = in_style(readings[name], column.style)
+            frame[name] = parsed = in_style(readings.pop(name), column.style)
             column = _describe_values(column, cells, parsed)
         elif column.kind == "category":
             frame[name] = values = read_categories(cells)

@@ -9,17 +9,20 @@ import zipfile
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
+from itertools import islice
 
 import loky
 import psutil
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from loky.backend.context import LokyContext
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from .cells import counted
 from .limits import MAX_UNPACKED_BYTES, MAX_XLSX_CELLS, TableError, check_size
 
 LOADING_BYTES = 130 * MAX_XLSX_CELLS
 LOADING_SECONDS = 120
+BLOCK_CELLS = 250_000
 DAMAGE = (CalamineError, zipfile.BadZipFile, KeyError, OSError, RuntimeError, ValueError)
 DAMAGED = "The file is damaged, or is not an xlsx workbook."
 TOO_LARGE = (
@@ -30,7 +33,7 @@ TOO_LARGE = (
 
 def read_workbook(content: bytes) -> tuple[list[pa.Array], list[str]]:
     """The columns of the visible sheet with the most cells, and a note naming it."""
-    reader = loky.ProcessPoolExecutor(max_workers=1)
+    reader = loky.ProcessPoolExecutor(max_workers=1, context=LokyContext())
     try:
         _check_archive(zipfile.ZipFile(io.BytesIO(content)))
         return reader.submit(_read, content).result(LOADING_SECONDS)
@@ -59,10 +62,21 @@ def _read(content: bytes) -> tuple[list[pa.Array], list[str]]:
         sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
         sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
     check_size(sheet.height, sheet.width, MAX_XLSX_CELLS, slack=2)
-    rows = sheet.to_python()
-    columns = [pa.array(map(_text, cells), pa.large_string()) for cells in zip(*rows, strict=True)]
+    columns = _columns(sheet)
     note = f"Read the largest sheet, “{sheet.name}”, and not {counted(len(names) - 1, 'other')}."
     return columns, [note] if len(names) > 1 else []
+
+
+def _columns(sheet: CalamineSheet) -> list[pa.Array]:
+    """A block of rows at a time, as Python's objects take several times the room."""
+    if sheet.start is None:
+        return []
+    rows = islice(sheet.iter_rows(), sheet.start[0], None)
+    parts: list[list[pa.Array]] = [[] for _ in range(sheet.width)]
+    while block := list(islice(rows, BLOCK_CELLS // sheet.width)):
+        for part, cells in zip(parts, zip(*block, strict=True), strict=True):
+            part.append(pa.array(map(_text, cells), pa.large_string()))
+    return [pa.concat_arrays(parts.pop(0)) for _ in range(sheet.width)]
 
 
 @contextmanager

@@ -1,23 +1,18 @@
-"""Uploaded files. They are read one at a time, and share a bounded amount of memory."""
+"""The widget for uploads."""
 
-import threading
 from collections.abc import Callable
-from typing import Any, cast
+from typing import cast
 
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.errors import Refusal
-from core.runs.cache import VisitorCache
+from core.runs.uploads import held, read_in_turn
 from pages.components.shell.text import plain
+from pages.components.shell.visitor import visitor
 
-MEMORY_BYTES = 400 * 2**20
-KEEP_SECONDS = 3600
-WAIT_SECONDS = 30
-
-_reading = threading.Lock()
-held = VisitorCache(MEMORY_BYTES, KEEP_SECONDS)
+__all__ = ["held", "take_file"]
 
 
 def take_file(
@@ -40,19 +35,10 @@ def take_file(
         st.session_state[f"refused.{slot}"] = ""
         with st.spinner("Reading the file…"):
             try:
-                one_at_a_time(lambda: use(file.getvalue(), file.name))
+                read_in_turn(visitor(), file.getvalue(), file.name, use)
             except Refusal as refusal:
                 st.session_state[f"refused.{slot}"] = f"{file.name}: {refusal}"
             finally:
                 del st.session_state[f"arrived.{slot}"]
     if refused := st.session_state.get(f"refused.{slot}"):
         st.error(plain(refused), icon=":material/block:")
-
-
-def one_at_a_time(work: Callable[[], Any]) -> Any:
-    if not _reading.acquire(timeout=WAIT_SECONDS):
-        raise Refusal("Sorry, the server is busy with other files. Please try again in a minute.")
-    try:
-        return work()
-    finally:
-        _reading.release()

@@ -1,20 +1,14 @@
 """A visitor's own table: upload it, check how it was read, and choose what to predict."""
 
-import uuid
-from dataclasses import dataclass, field, replace
-
-import numpy as np
 import streamlit as st
 
 from core.data import tables
-from core.data.predictions import predict_rows
 from core.data.sources import Source
-from core.data.tabular import Problem
-from core.data.targets import is_yes_or_no, likely_target, possible_targets
+from core.data.targets import likely_target, possible_targets
 from core.errors import Refusal
-from core.runs.calls import probes
+from core.runs.own_table import Uploaded, answer_rows
 from pages.components.shell import navigation, uploads
-from pages.components.shell.frame import lab, session
+from pages.components.shell.frame import lab, refusals_shown, session
 from pages.components.shell.text import plain
 from pages.components.shell.visitor import visitor
 from pages.components.shell.widgets import select
@@ -26,35 +20,10 @@ LIMITS = (
     f"CSV, TSV or xlsx, up to {MEGABYTES} MB, {tables.MAX_ROWS:,} rows and {tables.MAX_COLUMNS} "
     "columns. Nobody else can see it."
 )
-PREVIEW_ROWS = 200
-
-
-@dataclass
-class Uploaded:
-    name: str
-    sheet: tables.Sheet
-    table: tables.Table
-    id: str = field(default_factory=lambda: uuid.uuid4().hex)
-    corrections: dict[str, str] = field(default_factory=dict)
-    ticks: dict[str, bool] = field(default_factory=dict)  # columns put in or left out by hand
-    target: str = ""
-    edits: int = 0
-
-    def uses(self, column: tables.Column) -> bool:
-        return column.kind != "identifier" and self.ticks.get(column.name, True)
-
-    def correct(self, name: str, reading: str) -> None:
-        self.corrections[name] = reading
-        self.table = tables.understand(self.sheet, self.corrections)
-        self.edits += 1
 
 
 def _take_table(content: bytes, name: str) -> None:
-    sheet = tables.read_sheet(content, name)
-    table = tables.understand(sheet)
-    uploads.held.put(
-        visitor(), "table", Uploaded(name, sheet, table), 4 * len(content) + 8 * sheet.cells.size
-    )
+    Uploaded.read(content, name).hold(visitor())
     st.session_state.had_table = True
 
 
@@ -70,19 +39,17 @@ def own_table() -> Source | None:
             )
         return None
 
-    columns = upload.table.columns
+    columns = upload.columns
     usable = possible_targets(columns)
-    title = f"{plain(upload.name)}: {len(upload.table.frame):,} rows and {len(columns)} columns"
+    title = f"{plain(upload.name)}: {upload.rows:,} rows and {len(columns)} columns"
     with st.expander(title, expanded=True, icon=":material/table:"):
         if not usable:
             _column_editor(upload)
             raise Refusal("No column holds numbers or categories to predict. Correct one above.")
         if upload.target not in usable:
             upload.target = likely_target(columns)
-        if upload.target not in upload.corrections and is_yes_or_no(
-            upload.table.frame[upload.target]
-        ):
-            upload.correct(upload.target, "Category")
+        if upload.target not in upload.corrections and upload.target in upload.yes_or_no:
+            upload.correct(visitor(), upload.target, "Category")
         select(
             "Target",
             f"target.{upload.id}",
@@ -94,9 +61,9 @@ def own_table() -> Source | None:
             "classification. To treat other numbers as classes, read their column as Category.",
         )
         _column_editor(upload)
-        for note in upload.table.notes:
+        for note in upload.notes:
             st.caption(plain(note))
-        source = _offer(upload)
+        source = upload.offer(session())
         problem = session().problem(source)
         task = (
             f"Classification into {len(problem.classes)} classes"
@@ -122,17 +89,18 @@ def earlier_table() -> Source | None:
 
 
 def _column_editor(upload: Uploaded) -> None:
-    columns, key = upload.table.columns, f"columns.{upload.id}.{upload.edits}"
+    columns, key = upload.columns, f"columns.{upload.id}.{upload.edits}"
 
+    @refusals_shown(as_toast=True)
     def apply_edits() -> None:
         for row, edit in st.session_state[key]["edited_rows"].items():
             name = columns[row].name
             if "Use" in edit:
                 upload.ticks[name] = edit["Use"]
                 if edit["Use"] and columns[row].kind == "identifier":
-                    upload.correct(name, "Category")
+                    upload.correct(visitor(), name, "Category")
             if edit.get("Read as") in tables.READINGS:
-                upload.correct(name, edit["Read as"])
+                upload.correct(visitor(), name, edit["Read as"])
 
     st.data_editor(
         [
@@ -140,8 +108,8 @@ def _column_editor(upload: Uploaded) -> None:
                 "Use": upload.uses(column) or column.name == upload.target,
                 "Column": column.name,
                 "Read as": column.reading,
-                "In the file": " | ".join(upload.sheet.cells[column.name].head(3))[:60],
-                "Understood as": " | ".join(map(str, upload.table.frame[column.name].head(3)))[:60],
+                "In the file": upload.examples[column.name][0],
+                "Understood as": upload.examples[column.name][1],
                 "Missing": column.missing,
                 "Note": column.note,
             }
@@ -161,55 +129,37 @@ def _column_editor(upload: Uploaded) -> None:
             options = [label for label, (kind, _) in tables.READINGS.items() if kind == column.kind]
             question = plain(f"In “{column.name}”: {column.question}")
             if answer := st.radio(question, options, index=None, horizontal=True):
-                upload.correct(column.name, answer)
+                upload.correct(visitor(), column.name, answer)
                 st.rerun()
 
 
-def _offer(upload: Uploaded) -> Source:
-    used = [c for c in upload.table.columns if upload.uses(c) or c.name == upload.target]
-    if unclear := [column.name for column in used if column.question]:
-        raise Refusal(f"“{unclear[0]}” can be read in two ways. Choose one above to go on.")
-    features = [column.name for column in used if column.name != upload.target]
-    return session().offer_table(
-        f"{upload.target} in {upload.name}"[:80],
-        repr([upload.id, upload.target, [(column.name, column.reading) for column in used]]),
-        lambda: replace(Problem.of(upload.table.frame, upload.target, features), columns=(*used,)),
-    )
-
-
 def predict_view(trained: Trained) -> None:
-    run, network = trained.run, trained.network
+    run, network, owner = trained.run, trained.network, visitor()
     table = session().problem(run.source)
-    features = [column for column in table.columns if column.name != table.target]
+    features = [column.name for column in table.columns if column.name != table.target]
 
     def answer(content: bytes, name: str) -> None:
-        predicted = predict_rows(
-            tables.read_sheet(content, name),
-            features,
-            table.target,
-            session().prepared(run.source, run.recipe),
-            lambda x: lab().call_slow(probes.predict, network, x),
-        )
-        uploads.held.put(visitor(), "predicted", (network.key, predicted), 4 * len(content))
+        answered = answer_rows(lab(), run, network, content, name)
+        uploads.held.put(owner, "predicted", answered, answered.nbytes)
+
+    def download() -> bytes:  # looked up on a click, or Streamlit would keep it beyond its budget
+        if answered := uploads.held.get(owner, "predicted"):
+            return answered.csv
+        raise Refusal("These predictions have expired.")
 
     uploads.take_file("Upload new rows", "new_rows", TYPES, MEGABYTES, answer)
-    st.caption(
-        plain("They need these columns, in any order: " + ", ".join(c.name for c in features))
-    )
-    key, predicted = uploads.held.get(visitor(), "predicted") or (None, None)
-    if predicted and key != network.key:
+    st.caption(plain("They need these columns, in any order: " + ", ".join(features)))
+    predicted = uploads.held.get(owner, "predicted")
+    if predicted and predicted.network != network.key:
         st.info("The network has changed since your last file. Upload it again for new answers.")
     elif predicted and not st.session_state.get("refused.new_rows"):
         if predicted.notes:
             st.warning("  \n".join(map(plain, predicted.notes)))
         st.download_button(
-            f"Download {len(predicted.rows):,} rows with predictions",
-            predicted.csv,
+            f"Download {predicted.rows:,} rows with predictions",
+            download,
             "predictions.csv",
             on_click="ignore",
             type="primary",
         )
-        answers_first = predicted.rows.columns[
-            np.roll(range(predicted.rows.shape[1]), 1 + run.classify)
-        ]
-        st.dataframe(predicted.rows.head(PREVIEW_ROWS)[answers_first], hide_index=True)
+        st.dataframe(predicted.preview, hide_index=True)

@@ -4,14 +4,18 @@ import numpy as np
 import streamlit as st
 
 from core.data.dataset import Dataset
-from core.runs.calls import probes
+from core.data.sources import Source
+from core.recipe import Recipe
+from core.records import Network
+from core.runs import baselines, questions
 from core.runs.run import Run
 from pages.components import charts
 from pages.components.charts import axis
 from pages.components.charts.palette import NEUTRAL, TEST
 from pages.components.shell import text
-from pages.components.shell.frame import session
-from pages.components.trainer.answers import Trained, ask_once
+from pages.components.shell.frame import lab, session
+from pages.components.shell.visitor import visitor
+from pages.components.trainer.answers import Trained, cached
 from pages.components.trainer.classes import classes_view
 from pages.components.trainer.curves import curves_view
 
@@ -40,20 +44,32 @@ def overview(run: Run | None) -> None:
         return
     run = trained.run
     st.subheader("Beside other methods", anchor=False)
-    with st.spinner("Fitting them on the same rows…"):
-        standardised = session().dataset(run.source, run.recipe.but(scaling="standard"))
-        methods = {"This network": trained.data.report(trained.test_answers())}
-        methods |= ask_once(Dataset.baselines, standardised)
+    network = trained.data.report(trained.test_answers())
+    with st.spinner("Fitting them…"):
+        others = _baselines(run.source, run.recipe.held_out, run.recipe)
+    methods = {"This network": network} | {name: it.figures for name, it in others.items()}
     rows = [
         {"Method": method}
+        | {f"Test {name}": text.DASH for name in network}
         | {f"Test {name}": text.plain(cell) for name, cell in _shown(run, figures).items()}
         for method, figures in methods.items()
     ]
     st.table(rows, hide_index=True)
     st.caption(
-        f"All are scored on the same {len(trained.data.y_test):,} test rows. Gradient boosting is "
-        "scikit-learn's, with its default settings."
+        f"All scores are for the same {len(trained.data.y_test):,} test rows. Gradient boosting is "
+        "scikit-learn's, with its default settings. " + " ".join(it.note for it in others.values())
     )
+
+
+@st.cache_resource(max_entries=1000, show_spinner=False)
+def _baselines(source: Source, held_out: float, _recipe: Recipe) -> dict[str, baselines.Baseline]:
+    """Of a recipe, only the rows that it holds out of the scaling matter here."""
+    return baselines.fit(visitor(), session().dataset(source, _recipe.but(scaling="standard")))
+
+
+@cached
+def _rises(network: Network, data: Dataset, groups: list[list[int]]) -> list[float]:
+    return questions.importance(lab(), network, data, groups)
 
 
 def results_view(trained: Trained) -> None:
@@ -101,9 +117,7 @@ def _importance(trained: Trained) -> None:
         groups.setdefault(spec["column"], []).append(number)
     st.subheader("What it relies on", anchor=False)
     with st.spinner("Shuffling each feature in turn…"):
-        rises = np.array(
-            ask_once(probes.shuffled_errors, trained.network, trained.data, [*groups.values()])
-        )
+        rises = np.array(_rises(trained.network, trained.data, [*groups.values()]))
     title, factor = ("error (points)", 100) if run.classify else text.metric_axis(run)
     top = np.argsort(-rises)[:MOST_BARS]
     names = list(groups)

@@ -9,23 +9,13 @@ import streamlit as st
 
 from core.data.dataset import Dataset
 from core.records import Network
-from core.runs.calls import P, R, probes
+from core.runs import questions
 from core.runs.run import Run
 from pages.components.shell.frame import lab, session
 
 View = Callable[[Run | None], None]
 BY_KEY: dict[Any, Any] = {Network: lambda network: network.key, Dataset: lambda data: data.key}
 cached = st.cache_resource(max_entries=40, ttl=1200, show_spinner=False, hash_funcs=BY_KEY)
-
-
-def ask_once(function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
-    """A slow call to a worker, whose answer is remembered."""
-    return _ask(str(function), function, args, kwargs)
-
-
-@cached
-def _ask(name: str, _function: Any, args: tuple, kwargs: dict) -> Any:
-    return lab().call_slow(_function, *args, **kwargs)
 
 
 @dataclass(frozen=True)
@@ -42,7 +32,7 @@ class Trained:
         return None
 
     def test_answers(self) -> np.ndarray:
-        return ask_once(probes.predict_test, self.network, self.data)
+        return questions.test_answers(lab(), self.network, self.data)
 
 
 def explain_absence(run: Run | None) -> None:
