@@ -79,12 +79,11 @@ def picture(side: int = 8000) -> bytes:
     return file.getvalue()
 
 
-INPUTS = {"wide.csv": wide_csv, "classes.csv": classes_csv, "a.xlsx": workbook, "a.png": picture}
-
-
 def write_inputs(folder: str) -> None:
-    for name, make in INPUTS.items():
-        Path(folder, name).write_bytes(make())
+    Path(folder, "wide.csv").write_bytes(wide_csv())
+    Path(folder, "classes.csv").write_bytes(classes_csv())
+    Path(folder, "a.xlsx").write_bytes(workbook())
+    Path(folder, "a.png").write_bytes(picture())
 
 
 @contextmanager
@@ -196,7 +195,6 @@ def measure(lab: Lab, folder: Path) -> dict[str, Any]:
             break
         steps[name] = {"peak_mb": round(max(sizes)), "seconds": took}
         steps[name] |= {"delay_s": max(delays.values()), "after_mb": round(megabytes(server))}
-        print(name, steps[name], delays, flush=True)
     worst = {key: max(step[key] for step in steps.values()) for key in ("peak_mb", "delay_s")}
     return figures | steps | worst
 

@@ -11,11 +11,11 @@ from core.data.dataset import Dataset
 from core.data.sources import Source
 from core.errors import Refusal
 from core.recipe import Recipe
+from core.runs import turns
 from core.runs.budgets import DATASETS_BYTES
 from core.runs.cache import VisitorCache
 from core.runs.formats import reading
 from core.runs.store import Store
-from core.runs.turns import Lanes
 
 if TYPE_CHECKING:  # imported on first use: pandas takes half a second, which digits need not wait
     from core.data.tabular import Prepared, Problem
@@ -24,7 +24,6 @@ if TYPE_CHECKING:  # imported on first use: pandas takes half a second, which di
 class DatasetCache:
     def __init__(self, store: Store) -> None:
         self._store, self._cache = store, VisitorCache(DATASETS_BYTES)
-        self._lanes = Lanes()  # its own, so that Train never waits for uploads or baselines
         self.forget = self._cache.forget
 
     def dataset(self, visitor: str, source: Source, recipe: Recipe) -> Dataset:
@@ -45,7 +44,7 @@ class DatasetCache:
         key = (source, recipe.scaling, recipe.bins * recipe.binned, recipe.held_out)
         if (prepared := self._cache.get(owner, key)) is None:
             problem = self.problem(visitor, source)
-            with self._lanes.turn(visitor, 8 * problem.rows.size):
+            with turns.preparing.turn(visitor, 8 * problem.rows.size):
                 prepared = self._cache.get(owner, key) or prepare_problem(problem, recipe)
                 self._cache.put(owner, key, prepared, prepared.data.nbytes)
         return prepared

@@ -70,9 +70,10 @@ class Uploaded:
         target, features = self.target, [c.name for c in used if c.name != self.target]
 
         def problem() -> Problem:
-            columns = {name: narrowed(self.values.column(name)) for name in features}
-            frame = pd.DataFrame(columns | {target: self.values.column(target)}, copy=False)
-            return replace(Problem.of(frame, target, features), columns=(*used,))
+            with turns.preparing.turn(session.visitor, 8 * self.rows * len(used)):
+                columns = {name: narrowed(self.values.column(name)) for name in features}
+                frame = pd.DataFrame(columns | {target: self.values.column(target)}, copy=False)
+                return replace(Problem.of(frame, target, features), columns=(*used,))
 
         return session.offer_table(
             f"{target} in {self.name}"[:80],

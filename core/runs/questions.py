@@ -16,7 +16,7 @@ from core.runs.lab import Lab
 
 SECONDS = 120  # for a whole question
 CALL_OPERATIONS = 10**10
-CALL_CELLS = 2_000_000
+CALL_BYTES = 2**23
 GROUPS_A_CALL = 10
 SHUFFLED_ROWS = 5000  # at most, and fewer if there are many groups
 
@@ -57,7 +57,7 @@ def importance(lab: Lab, network: Network, data: Dataset, groups: list[list[int]
 
 def _rows_a_call(network: Network, x: np.ndarray) -> int:
     operations = network.nbytes // 2  # of a row: two for each parameter, which has four bytes
-    return max(1, min(CALL_OPERATIONS // operations, CALL_CELLS // x.shape[1]))
+    return max(1, min(CALL_OPERATIONS // operations, CALL_BYTES // x[0].nbytes))
 
 
 def _parts(count: int, size: int, deadline: float) -> Iterator[slice]:

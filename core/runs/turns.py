@@ -80,3 +80,4 @@ class Lanes:
 
 
 shared = Lanes()  # by uploads and baselines, whose peaks of memory must not add up
+preparing = Lanes()  # apart, so that Train never waits for those

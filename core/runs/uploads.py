@@ -18,7 +18,7 @@ held = VisitorCache(UPLOADS_BYTES, KEEP_SECONDS)
 
 
 def read_in_turn(
-    visitor: str, content: bytes, name: str, use: Callable[[bytes, str], None]
+    visitor: str, content: bytes, name: str, use: Callable[[bytes, str], object]
 ) -> None:
     with turns.shared.turn(visitor, working_bytes(content)):
         use(content, name)

@@ -10,16 +10,23 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from core.data import tables
 from core.data.dataset import Dataset
+from core.data.sources import HOUSING
 from core.data.tabular import MAX_CELLS, Problem, prepare_problem
+from core.digits import pictures
 from core.errors import Refusal
 from core.recipe import Recipe
-from core.runs import budgets
+from core.runs import baselines, budgets, questions, turns
 from core.runs.cache import VisitorCache
+from core.runs.calls import probes
+from core.runs.own_table import Uploaded
+from core.runs.uploads import working_bytes
 from tests.helpers import eventually
+
+POOL = pa.proxy_memory_pool(pa.default_memory_pool())  # must outlive all that it allocated
 
 
 def digits(rows, columns):
@@ -52,9 +59,6 @@ def test_reading_a_table_holds_its_text_about_once():
     assert POOL.max_memory() < 1.9 * sheet.cells.memory_usage().sum()
 
 
-POOL = pa.proxy_memory_pool(pa.default_memory_pool())  # must outlive all that it allocated
-
-
 @pytest.mark.parametrize("scaling", Recipe.specs()["scaling"].options)
 def test_rows_are_kept_in_fewer_bytes_and_give_the_same_inputs(scaling):
     small = np.arange(-128.0, 128)
@@ -69,8 +73,6 @@ def test_rows_are_kept_in_fewer_bytes_and_give_the_same_inputs(scaling):
 
 
 def test_an_upload_is_held_packed_and_comes_back_the_same():
-    from core.runs.own_table import Uploaded
-
     rows = (f"{n % 7},{'ba'[n % 2]}x,2024-01-{n % 28 + 1:02},{n % 2}\n" for n in range(5000))
     content = ("n,kind,day,y\n" + "".join(rows)).encode()
     upload = Uploaded.read(content, "a.csv")
@@ -82,8 +84,6 @@ def test_an_upload_is_held_packed_and_comes_back_the_same():
 
 
 def test_a_small_file_that_unpacks_to_much_counts_as_large():
-    from core.runs.uploads import working_bytes
-
     Image.new("1", (8000, 8000)).save(picture := io.BytesIO(), "PNG")
     with zipfile.ZipFile(book := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("sheet.xml", bytes(2**24))
@@ -94,8 +94,6 @@ def test_a_small_file_that_unpacks_to_much_counts_as_large():
 
 
 def test_small_work_passes_large_work_which_waits_and_then_gives_up(monkeypatch):
-    from core.runs import turns
-
     monkeypatch.setattr(turns, "WAIT_SECONDS", 0.01)
     lanes = turns.Lanes()
     with lanes.turn("a", 2**30), ExitStack() as stack:
@@ -107,8 +105,6 @@ def test_small_work_passes_large_work_which_waits_and_then_gives_up(monkeypatch)
 
 
 def test_visitors_alternate_and_none_queues_up_many():
-    from core.runs import turns
-
     lane, order, threads = turns.Lane(1), [], []
 
     def work(visitor):
@@ -128,8 +124,6 @@ def test_visitors_alternate_and_none_queues_up_many():
 
 
 def test_a_baseline_that_runs_out_of_time_hides_no_other(monkeypatch):
-    from core.runs import baselines
-
     rng = np.random.default_rng(0)
     x, y = rng.normal(size=(3000, 20)), rng.integers(0, 100, 3000)
     data = Dataset(x.astype(np.float32), y.astype(np.float32), 2400, tuple(map(str, range(100))))
@@ -141,8 +135,6 @@ def test_a_baseline_that_runs_out_of_time_hides_no_other(monkeypatch):
 
 
 def test_small_baselines_start_no_process_and_say_if_they_saw_fewer_rows(monkeypatch):
-    from core.runs import baselines
-
     x = np.random.default_rng(0).normal(size=(100, 2)).astype(np.float32)
     data = Dataset(x, x.sum(axis=1), 80)
     monkeypatch.setattr(baselines, "SideProcess", None)
@@ -154,8 +146,6 @@ def test_small_baselines_start_no_process_and_say_if_they_saw_fewer_rows(monkeyp
 
 
 def test_many_rows_are_predicted_in_short_calls_with_a_time_limit(monkeypatch):
-    from core.runs import questions
-
     sizes, x = [], np.arange(100.0)[:, None]
     lab = SimpleNamespace(call_slow=lambda _, network, x: sizes.append(len(x)) or x[:, 0])
     network = SimpleNamespace(nbytes=4 * questions.CALL_OPERATIONS // 80)
@@ -167,13 +157,21 @@ def test_many_rows_are_predicted_in_short_calls_with_a_time_limit(monkeypatch):
 
 
 def test_importance_in_short_calls_is_that_of_one_call(monkeypatch, session, train, lab):
-    from core.data.sources import HOUSING
-    from core.runs import questions
-    from core.runs.calls import probes
-
     run = train(HOUSING, Recipe(hidden=(4,), epochs=1))
     network, data = session.network(run), session.dataset(HOUSING, run.recipe)
     groups = [[n] for n in range(8)]
     monkeypatch.setattr(questions, "GROUPS_A_CALL", 3)
     whole = lab.call_slow(probes.shuffled_errors, network, data, groups)
     assert questions.importance(lab, network, data, groups) == pytest.approx(whole)
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "P"])
+def test_a_picture_read_in_strips_gives_the_same_digit(monkeypatch, mode):
+    image = Image.new("RGB", (1001, 703), "white")
+    ImageDraw.Draw(image).line([(400, 300), (470, 300), (420, 420)], "black", 9)
+    image.convert(mode).save(file := io.BytesIO(), "PNG")
+    monkeypatch.setattr(pictures, "LOOK", 200)
+    whole = pictures.from_picture(file.getvalue())
+    monkeypatch.setattr(pictures, "STRIP_PIXELS", 20_000)
+    for one, other in zip(whole, pictures.from_picture(file.getvalue()), strict=True):
+        np.testing.assert_array_equal(one.pixels, other.pixels)

@@ -61,7 +61,7 @@ def overview(run: Run | None) -> None:
     )
 
 
-@st.cache_resource(max_entries=1000, show_spinner=False)
+@st.cache_resource(max_entries=1000, ttl=3600, show_spinner=False)
 def _baselines(source: Source, held_out: float, _recipe: Recipe) -> dict[str, baselines.Baseline]:
     """Of a recipe, only the rows that it holds out of the scaling matter here."""
     return baselines.fit(visitor(), session().dataset(source, _recipe.but(scaling="standard")))
