@@ -124,14 +124,17 @@ def test_visitors_alternate_and_none_queues_up_many():
 
 
 def test_a_baseline_that_runs_out_of_time_hides_no_other(monkeypatch):
-    rng = np.random.default_rng(0)
-    x, y = rng.normal(size=(3000, 20)), rng.integers(0, 100, 3000)
-    data = Dataset(x.astype(np.float32), y.astype(np.float32), 2400, tuple(map(str, range(100))))
-    monkeypatch.setattr(baselines, "SECONDS", 1.5)
-    found = baselines.fit("a", data)
-    assert found["The commonest class"].figures == data.baseline("The commonest class")
-    assert not found["Gradient boosting"].figures
-    assert "1.5 seconds" in found["Gradient boosting"].note
+    x = np.random.default_rng(0).normal(size=(100, 2)).astype(np.float32)
+    data, call, limits = Dataset(x, x.sum(axis=1), 80), baselines.SideProcess.call, [120, 120, 0]
+    monkeypatch.setattr(baselines, "QUICK_SECONDS", 0)
+    monkeypatch.setattr(
+        baselines.SideProcess, "call", lambda it, _, *work: call(it, limits.pop(0), *work)
+    )
+    mean, line, boosting = baselines.fit("a", data).values()
+    assert mean.figures == data.baseline("The mean")
+    assert line.figures["R²"] > 0.99
+    assert not boosting.figures
+    assert "stopped after 20 seconds" in boosting.note
 
 
 def test_small_baselines_start_no_process_and_say_if_they_saw_fewer_rows(monkeypatch):
