@@ -14,14 +14,15 @@ from PIL import Image, ImageDraw
 
 from core.data import tables
 from core.data.dataset import Dataset
-from core.data.sources import HOUSING
 from core.data.tabular import MAX_CELLS, Problem, prepare_problem
 from core.digits import pictures
 from core.errors import Refusal
+from core.nn.model import build_model
+from core.nn.probes import shuffled_errors
 from core.recipe import Recipe
+from core.records import Network
 from core.runs import baselines, budgets, questions, turns
 from core.runs.cache import VisitorCache
-from core.runs.calls import probes
 from core.runs.own_table import Uploaded
 from core.runs.uploads import working_bytes
 from tests.helpers import eventually
@@ -159,12 +160,14 @@ def test_many_rows_are_predicted_in_short_calls_with_a_time_limit(monkeypatch):
         questions.predictor(lab, network)(x)
 
 
-def test_importance_in_short_calls_is_that_of_one_call(monkeypatch, session, train, lab):
-    run = train(HOUSING, Recipe(hidden=(4,), epochs=1))
-    network, data = session.network(run), session.dataset(HOUSING, run.recipe)
-    groups = [[n] for n in range(8)]
+def test_importance_in_short_calls_is_that_of_one_call(monkeypatch):
+    rng, recipe = np.random.default_rng(0), Recipe(hidden=(4,))
+    x = rng.normal(size=(6000, 8)).astype(np.float32)
+    data, groups = Dataset(x, x.sum(axis=1), 500), [[n] for n in range(8)]
+    network = Network("shuffled", recipe, data.shape, build_model(recipe, data.shape).get_weights())
+    lab = SimpleNamespace(call_slow=lambda _, *args: shuffled_errors(*args))
     monkeypatch.setattr(questions, "GROUPS_A_CALL", 3)
-    whole = lab.call_slow(probes.shuffled_errors, network, data, groups)
+    whole = shuffled_errors(network, data, groups)
     assert questions.importance(lab, network, data, groups) == pytest.approx(whole)
 
 
