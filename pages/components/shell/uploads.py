@@ -6,6 +6,7 @@ from typing import cast
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.typing import UploadedFile
 
 from core.errors import Refusal
 from core.runs.uploads import held, read_in_turn
@@ -22,7 +23,8 @@ def take_file(
     key = f"upload.{slot}.{st.session_state.get(f'uploads.{slot}', 0)}"
 
     def arrive() -> None:
-        if (file := st.session_state[key]) is None:
+        # A rerun during the reading names the file again, which by then is a `DeletedFile`.
+        if not isinstance(file := st.session_state[key], UploadedFile):
             return
         st.session_state[f"uploads.{slot}"] = st.session_state.get(f"uploads.{slot}", 0) + 1
         if context := get_script_run_ctx():  # Streamlit would hold it for the whole session
