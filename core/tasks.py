@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tensorflow import Tensor
 
 FITTING_CELLS = 10_000_000  # scikit-learn's models see at most this many numbers
+WIDEST_NORMAL_EQUATIONS = 2000  # inputs; their memory grows with its square
 MEAN, LINEAR, BOOSTING = "The mean", "Linear regression", "Gradient boosting"
 COMMONEST, LOGISTIC = "The commonest class", "Logistic regression"
 
@@ -262,6 +263,8 @@ def least_squares(x: np.ndarray, y: np.ndarray) -> Linear:
 
     Summed in blocks, where scikit-learn would need a float64 copy of the whole table.
     """
+    if x.shape[1] > WIDEST_NORMAL_EQUATIONS:
+        return _sparse_least_squares(x, y)
     x_mean, y_mean = x.mean(axis=0, dtype=float), y.mean(axis=0, dtype=float)
     gram, moment = np.zeros((x.shape[1],) * 2), np.zeros((x.shape[1], y.shape[1]))
     for start in range(0, len(x), 10_000):
@@ -271,3 +274,12 @@ def least_squares(x: np.ndarray, y: np.ndarray) -> Linear:
     size = np.sqrt(np.diag(gram)).clip(1e-12)[:, None]
     kernel = np.linalg.lstsq(gram / (size * size.T), moment / size, rcond=1e-10)[0] / size
     return kernel.astype(np.float32), (y_mean - x_mean @ kernel).astype(np.float32)
+
+
+def _sparse_least_squares(x: np.ndarray, y: np.ndarray) -> Linear:
+    """Only categories make so many inputs, and those are nearly all zero."""
+    from scipy.sparse import csr_array
+    from sklearn.linear_model import LinearRegression
+
+    fitted = LinearRegression().fit(csr_array(x, dtype=float), y)
+    return fitted.coef_.T.astype(np.float32), fitted.intercept_.astype(np.float32)

@@ -30,7 +30,7 @@ CHUNK_CELLS = 8_000_000
 SCORING_CELLS = 1_000_000  # in the widest layer, while a block of rows is scored
 SNAPSHOTS = 12  # in a round, and a few more at the start: each costs two steps of 256 rows
 UPDATE_OPERATIONS = 100  # updating one parameter takes about as long as this many multiplications
-LARGE_STEP_OPERATIONS = 0.5e9  # below this, sharing products among threads costs what it gains
+LARGE_STEP_OPERATIONS = 50e6  # from here on, sharing products among threads is measurably faster
 WARM_UP = 0.1  # the share of a round in which the learning rate rises
 
 

@@ -53,10 +53,6 @@ def predict(network: Network, x: np.ndarray) -> np.ndarray:
     return answers[:, 0] if answers.shape[1] == 1 else answers
 
 
-def predict_test(network: Network, data: Dataset) -> np.ndarray:
-    return predict(network, data.x_test)
-
-
 def shuffled_errors(network: Network, data: Dataset, groups: list[list[int]]) -> list[float]:
     """How much the test error rises when each group of inputs is shuffled among the rows."""
     rows = min(len(data.y_test), 5000, max(200, 200_000 // len(groups)))

@@ -8,6 +8,8 @@ import loky
 import platformdirs
 import psutil
 
+from core.runs.budgets import MB, SHARED_SLICES_BYTES
+
 SERVER_AND_PROBE_MB = 1000
 WORKER_MB = 450
 CGROUP_MEMORY = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
@@ -42,5 +44,7 @@ class Config:
     )
     dask: str = field(default_factory=lambda: _variable("DASK"))
     disk_mb: int = field(default_factory=lambda: int(_variable("DISK_MB") or 5000))
-    shared_mb: int = field(default_factory=lambda: int(_variable("SHARED_MB") or 80))
+    shared_mb: int = field(
+        default_factory=lambda: int(_variable("SHARED_MB") or SHARED_SLICES_BYTES // MB)
+    )
     grace_seconds: float = field(default_factory=lambda: float(_variable("GRACE_SECONDS") or 120))

@@ -93,6 +93,7 @@ class Uploaded:
 
 
 class Answered(NamedTuple):
+    id: str
     network: str  # the key of the one that answered
     rows: int
     notes: list[str]
@@ -118,4 +119,11 @@ def answer_rows(lab: Lab, run: Run, network: Network, content: bytes, name: str)
     # `take` copies, where a slice would keep all the other rows alive.
     first = predicted.rows.take(np.arange(min(rows, PREVIEW_ROWS)))
     preview = first.iloc[:, np.roll(range(columns), 1 + run.classify)]
-    return Answered(network.key, rows, predicted.notes, preview, predicted.csv())
+    return Answered(uuid.uuid4().hex, network.key, rows, predicted.notes, preview, predicted.csv())
+
+
+def predictions_csv(visitor: str, id: str) -> bytes:
+    """Looked up on a click, since a download button would keep the file beyond its budget."""
+    if (answered := held.get(visitor, "predicted")) and answered.id == id:
+        return answered.csv
+    raise Refusal("These predictions have expired, or were replaced in another tab.")

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from core.data.dataset import Dataset
 from core.data.plan import Plan
 from core.errors import Refusal
+from core.runs.budgets import TRAINING_BYTES
 from core.runs.run import Run, Status
 from core.runs.state import UNDER_WAY
 
 MAX_RUNS_AT_ONCE = 3  # for one visitor
 MAX_VISITORS_TRAINING = 60  # not counting those who follow an identical run
-MAX_TRAINING_BYTES = 300 * 2**20  # the checkpoints and tables of all runs in training
 
 
 class Progress(NamedTuple):
@@ -93,6 +93,6 @@ def check_capacity(
     tables: dict[Hashable, int] = {j.data.key: j.data.nbytes for j in jobs if j.run.source.table_id}
     working = {j.run.visitor for j in {j.run.sweep or work(j): j for j in jobs}.values()}
     if (len(working) > MAX_VISITORS_TRAINING and not follows) or (
-        others and sum((held | tables).values()) > MAX_TRAINING_BYTES
+        others and sum((held | tables).values()) > TRAINING_BYTES
     ):
         raise Refusal("Sorry, the server is as busy as it can be. Please try again in a minute.")

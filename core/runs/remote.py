@@ -15,8 +15,7 @@ import cachetools
 import psutil
 
 from core.runs import memory
-
-CACHE_BYTES = 100 * 2**20
+from core.runs.budgets import WORKER_CACHE_BYTES
 
 
 @dataclass(frozen=True)
@@ -47,8 +46,9 @@ class NotCached:
     """The answer of a worker that does not hold a referenced argument."""
 
 
+# A larger data set is kept too, but alone: it would otherwise be sent with every slice.
 _cache: cachetools.LRUCache[str, Any] = cachetools.LRUCache(
-    CACHE_BYTES, getsizeof=lambda value: min(value.nbytes, CACHE_BYTES)
+    WORKER_CACHE_BYTES, getsizeof=lambda value: min(value.nbytes, WORKER_CACHE_BYTES)
 )
 _one_at_a_time = threading.Lock()  # compiled models hold state, and a Dask worker has threads
 

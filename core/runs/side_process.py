@@ -4,7 +4,9 @@ import os
 import pkgutil
 import signal
 import threading
+import time
 from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, wait
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -16,6 +18,7 @@ R = TypeVar("R")
 
 NICENESS = 10
 STARTING_SECONDS = 60
+PATIENCE = 6  # seconds on the clock for each of the processor, in case the process hangs
 ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -31,12 +34,24 @@ class SideProcess:
         self._executor: loky.ProcessPoolExecutor | None = None
 
     def call(self, seconds: float, function: Callable[..., R], *args: Any) -> R:
-        """Raises `TimeoutError`, `MemoryError` or `BrokenExecutor`. Starting up is not timed."""
+        """Raises `TimeoutError`, `MemoryError` or `BrokenExecutor`.
+
+        The seconds are the processor's, so that the outcome does not depend on the server's load.
+        """
         try:
             if self._executor is None:
                 self._executor = loky.ProcessPoolExecutor(1, context=LokyContext(), env=ENVIRONMENT)
                 self._executor.submit(_start, *self._setup).result(STARTING_SECONDS)
-            return self._executor.submit(function, *args).result(seconds)
+            process = psutil.Process(self._executor.submit(os.getpid).result(STARTING_SECONDS))
+            allowed, last_chance = _used(process) + seconds, time.monotonic() + PATIENCE * seconds
+            answer = self._executor.submit(function, *args)
+            while not wait([answer], 0.1).done:
+                if _used(process) > allowed or time.monotonic() > last_chance:
+                    raise TimeoutError
+            return answer.result()
+        except psutil.NoSuchProcess as error:
+            self.close()
+            raise BrokenExecutor from error
         except BaseException:
             self.close()
             raise
@@ -45,6 +60,10 @@ class SideProcess:
         if self._executor:
             self._executor.shutdown(kill_workers=True)
             self._executor = None
+
+
+def _used(process: psutil.Process) -> float:
+    return sum(process.cpu_times()[:2])
 
 
 def _start(server: int, module: str, nbytes: int) -> None:

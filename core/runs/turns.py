@@ -9,7 +9,7 @@ from core.errors import Refusal
 from core.runs import memory
 from core.runs.budgets import SMALL_WORK_BYTES
 
-WAIT_SECONDS = 90
+WAIT_SECONDS = 180  # longer than any one turn
 MOST_PLACES = 3  # for one visitor in one lane, the one being served included
 SMALL_AT_ONCE = 4
 

@@ -28,7 +28,7 @@ def read(lab):
 
 
 def test_the_shipped_network_on_the_test_set(lab):
-    answers = lab.call_quick(probes.predict_test, shipped_network(), mnist())
+    answers = lab.call_quick(probes.predict, shipped_network(), mnist().x_test)
     assert np.mean(answers.argmax(axis=1) == mnist().y_test) >= 0.994
 
 

@@ -2,6 +2,7 @@
 
 import io
 import threading
+import tracemalloc
 import zipfile
 from contextlib import ExitStack
 from types import SimpleNamespace
@@ -23,8 +24,9 @@ from core.recipe import Recipe
 from core.records import Network
 from core.runs import baselines, budgets, questions, turns
 from core.runs.cache import VisitorCache
-from core.runs.own_table import Uploaded
-from core.runs.uploads import working_bytes
+from core.runs.own_table import Answered, Uploaded, predictions_csv
+from core.runs.uploads import held, working_bytes
+from core.tasks import least_squares
 from tests.helpers import eventually
 
 POOL = pa.proxy_memory_pool(pa.default_memory_pool())  # must outlive all that it allocated
@@ -181,3 +183,24 @@ def test_a_picture_read_in_strips_gives_the_same_digit(monkeypatch, mode):
     monkeypatch.setattr(pictures, "STRIP_PIXELS", 20_000)
     for one, other in zip(whole, pictures.from_picture(file.getvalue()), strict=True):
         np.testing.assert_array_equal(one.pixels, other.pixels)
+
+
+def test_a_line_through_many_categories_needs_no_square_matrix():
+    rng, x = np.random.default_rng(0), np.zeros((300, 6000), np.float32)
+    x[np.arange(300)[:, None], rng.integers(0, 6000, (300, 60))] = 1
+    y = rng.normal(size=(300, 1)).astype(np.float32)
+    least_squares(x[:5], y[:5])  # which imports what it needs
+    tracemalloc.start()
+    kernel, bias = least_squares(x, y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5 * x.nbytes
+    assert x @ kernel + bias == pytest.approx(y, abs=1e-3)
+
+
+def test_a_download_never_gives_the_predictions_of_another_tab(visitor):
+    for id in ("first", "second"):
+        held.put(visitor, "predicted", Answered(id, "", 1, [], pd.DataFrame(), id.encode()), 1)
+    assert predictions_csv(visitor, "second") == b"second"
+    with pytest.raises(Refusal, match="replaced"):
+        predictions_csv(visitor, "first")

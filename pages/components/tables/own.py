@@ -1,12 +1,14 @@
 """A visitor's own table: upload it, check how it was read, and choose what to predict."""
 
+from functools import partial
+
 import streamlit as st
 
 from core.data import tables
 from core.data.sources import Source
 from core.data.targets import likely_target, possible_targets
 from core.errors import Refusal
-from core.runs.own_table import Uploaded, answer_rows
+from core.runs.own_table import Uploaded, answer_rows, predictions_csv
 from pages.components.shell import navigation, uploads
 from pages.components.shell.frame import lab, refusals_shown, session
 from pages.components.shell.text import plain
@@ -142,11 +144,6 @@ def predict_view(trained: Trained) -> None:
         answered = answer_rows(lab(), run, network, content, name)
         uploads.held.put(owner, "predicted", answered, answered.nbytes)
 
-    def download() -> bytes:  # looked up on a click, or Streamlit would keep it beyond its budget
-        if answered := uploads.held.get(owner, "predicted"):
-            return answered.csv
-        raise Refusal("These predictions have expired.")
-
     uploads.take_file("Upload new rows", "new_rows", TYPES, MEGABYTES, answer)
     st.caption(plain("They need these columns, in any order: " + ", ".join(features)))
     predicted = uploads.held.get(owner, "predicted")
@@ -157,7 +154,7 @@ def predict_view(trained: Trained) -> None:
             st.warning("  \n".join(map(plain, predicted.notes)))
         st.download_button(
             f"Download {predicted.rows:,} rows with predictions",
-            download,
+            partial(predictions_csv, owner, predicted.id),
             "predictions.csv",
             on_click="ignore",
             type="primary",
