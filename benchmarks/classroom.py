@@ -1,4 +1,4 @@
-"""A class on one server on loopback, beside the costliest run allowed. Then, if asked, a soak."""
+"""A class on one server on loopback, beside the costliest run allowed. Then a soak."""
 
 import asyncio
 import random
@@ -174,7 +174,7 @@ def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--visitors", type=int, default=30)
     arguments.add_argument("--different-seeds", action="store_true", help="so no work is shared")
-    arguments.add_argument("--soak", type=int, default=0, help="runs of differing shapes")
+    arguments.add_argument("--soak", type=int, default=300, help="runs of differing shapes")
     options = arguments.parse_args()
     seeds = [n + 1 if options.different_seeds else 0 for n in range(options.visitors)]
     log = Log()

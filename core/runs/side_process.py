@@ -45,9 +45,10 @@ class SideProcess:
             process = psutil.Process(self._executor.submit(os.getpid).result(STARTING_SECONDS))
             allowed, last_chance = _used(process) + seconds, time.monotonic() + PATIENCE * seconds
             answer = self._executor.submit(function, *args)
-            while not wait([answer], 0.1).done:
-                if _used(process) > allowed or time.monotonic() > last_chance:
+            while not answer.done():
+                if _used(process) >= allowed or time.monotonic() > last_chance:
                     raise TimeoutError
+                wait([answer], 0.1)
             return answer.result()
         except psutil.NoSuchProcess as error:
             self.close()
