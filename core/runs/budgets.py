@@ -10,6 +10,7 @@ RECENT_RUNS_BYTES = 73 * MB  # the largest run, while it trains further, has two
 UNSAVED_RUNS_BYTES = 300 * MB  # while the store fails
 TRAINING_BYTES = 300 * MB  # the checkpoints and tables of all runs in training
 SHARED_SLICES_BYTES = 80 * MB
+WRITTEN_BYTES = 10 * MB  # checkpoints as stored, which identical runs save one after another
 SMALL_WORK_BYTES = 50 * MB  # work that needs more is done one piece at a time
 
 # In other processes

@@ -2,17 +2,20 @@
 
 import io
 import json
+import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import cachetools
 import numpy as np
 
 from core.data.sources import Source
 from core.errors import Refusal
 from core.recipe import Recipe
 from core.records import Checkpoint, History, Point, Score, Snapshot
+from core.runs.budgets import WRITTEN_BYTES
 from core.runs.run import Run, Status
 from core.runs.sweeps import Sweep
 
@@ -117,6 +120,7 @@ def read_history(blob: bytes) -> History:
     )
 
 
+@cachetools.cached(cachetools.LRUCache(WRITTEN_BYTES, len), lambda it: it.id, threading.Lock())
 def write_checkpoint(checkpoint: Checkpoint) -> bytes:
     plain = {name: value for name, value in vars(checkpoint).items() if name not in ARRAY_GROUPS}
     del plain["id"]

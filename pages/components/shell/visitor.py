@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import threading
 import weakref
 from dataclasses import dataclass, field
 
@@ -20,6 +21,7 @@ class Tab:
 
 # By session id. A session outlives a short loss of its connection, and its entry with it.
 _tabs: weakref.WeakValueDictionary[str, Tab] = weakref.WeakValueDictionary()
+_lock = threading.Lock()
 
 
 def tab() -> Tab:
@@ -34,7 +36,8 @@ def visitor() -> str:
 def recognise() -> None:
     """Start with a new id at once, and change to the browser's own if it turns out to have one."""
     if context := get_script_run_ctx():
-        _tabs[context.session_id] = tab()
+        with _lock:
+            _tabs[context.session_id] = tab()
     told = component("visitor")(
         key="browser",
         data={"id": visitor()},
@@ -51,5 +54,6 @@ def recognise() -> None:
 def is_present(visitor: str) -> bool:
     if not runtime.exists():
         return True
-    sessions = [session for session, tab in _tabs.copy().items() if tab.visitor == visitor]
+    with _lock:
+        sessions = [session for session, tab in _tabs.items() if tab.visitor == visitor]
     return any(map(runtime.get_instance().is_active_session, sessions))
