@@ -48,7 +48,7 @@ def main() -> None:
     options = arguments.parse_args()
     with warm_lab() as lab:
         show("the first sweep, which also compiles", seconds(partial(playground, lab)))
-        entrants = partial(playground, lab), tuned_fit()
+        entrants: list[Callable[[], None]] = [partial(playground, lab), tuned_fit()]
         turns = [list(map(seconds, entrants)) for _ in range(options.turns)]
     ours, theirs = map(statistics.median, zip(*turns, strict=True))
     show("times as fast", theirs / ours)
