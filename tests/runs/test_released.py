@@ -38,7 +38,7 @@ def test_a_store_in_format_1_opens_and_trains_on(lab, open_lab, path):
     assert (run.name, run.status) == ("Run 1", Status.FINISHED)
     assert (run.recipe.hidden, run.step) == ((3,), 4)
     data = session.dataset(run.source, run.recipe)
-    errors = data.report(lab.call_quick(probes.predict_test, session.network(run), data))
+    errors = data.report(lab.call_quick(probes.predict, session.network(run), data.x_test))
     assert errors["RMSE"] == pytest.approx(run.score.test_metric, rel=1e-4)
     longer = run.recipe.but(rounds=2)
     assert lab.call_slow(engine.advance, longer, data, run.checkpoint)[0].step == 8
@@ -58,7 +58,7 @@ def test_every_released_run_is_listed_as_it_was(open_lab, path):
 def test_a_released_run_predicts_the_same_and_trains_on(lab, released, name):
     run = released.run(next(run.id for run in released.runs() if run.name == name))
     data, step = released.dataset(run.source, run.recipe), run.step
-    predicted = lab.call_quick(probes.predict_test, released.network(run), data)
+    predicted = lab.call_quick(probes.predict, released.network(run), data.x_test)
     np.testing.assert_allclose(predicted[:8], PREDICTIONS[name], rtol=1e-4, atol=1e-5)
     released.train_further(run)
     assert released.wait(run, 200).status is Status.FINISHED
