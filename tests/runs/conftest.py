@@ -15,7 +15,8 @@ def path(tmp_path):
 
 @pytest.fixture
 def open_lab(tmp_path, monkeypatch):
-    """Opens labs on the store at `path`, with a fake worker."""
+    """Opens labs on the store at `path`, with a fake worker. Each run has its own slices."""
+    monkeypatch.setenv("MLP_PLAYGROUND_SHARED_MB", "0")
     monkeypatch.setattr("core.runs.lab.probe_worker", FakeWorker)
     with ExitStack() as labs:
         yield lambda worker=None, **settings: labs.enter_context(

@@ -17,6 +17,12 @@ RECIPE = Recipe(hidden=(2,), epochs=1)  # 469 steps, which are five of the fake 
 
 
 @pytest.fixture
+def open_lab(open_lab, monkeypatch):
+    monkeypatch.delenv("MLP_PLAYGROUND_SHARED_MB")
+    return open_lab
+
+
+@pytest.fixture
 def slices():
     with patch.object(fakes, "advance", wraps=fakes.advance) as spy:
         yield spy
