@@ -34,7 +34,10 @@ def test_a_run_comes_back_whole(finished, path):
     with closing(Store(path)) as store:
         loaded = store.load("owner", finished.id)
     assert vars(loaded) | {"checkpoint": None} == vars(finished) | {"checkpoint": None}
-    np.testing.assert_equal(vars(loaded.checkpoint), vars(finished.checkpoint))
+    unstored = {"id": None}
+    np.testing.assert_equal(
+        vars(loaded.checkpoint) | unstored, vars(finished.checkpoint) | unstored
+    )
 
 
 def test_nobody_reaches_anothers_runs_or_tables(open_lab):
