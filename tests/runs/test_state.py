@@ -41,7 +41,7 @@ class RunLife(RuleBasedStateMachine):
     def open(self):
         self.worker = FakeWorker(held=True)
         with patch("core.runs.lab.probe_worker", FakeWorker):
-            self.lab = Lab(Config(home=Path(self.home.name)), [self.worker])
+            self.lab = Lab(Config(home=Path(self.home.name), shared_mb=0), [self.worker])
         self.session = self.lab.session("owner")
 
     def start(self):
