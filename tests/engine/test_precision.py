@@ -53,7 +53,7 @@ def test_a_mixed_step_matches_numpy_with_rounded_products(instructions, tmp_path
     assert end.weights[0].dtype == np.float32
     # XLA may keep more digits of a product than bfloat16 has, but not of its factors.
     assert np.abs(end.weights[0] - mixed).max() < 2**-7 * np.abs(exact - kernel).max()
-    assert np.abs(end.weights[0] - exact).max() > 1e-5
+    assert np.abs(end.weights[0] - exact).max() > 1e-6  # float32 alone leaves 5e-8
 
     (path := tmp_path / "model.keras").write_bytes(
         keras_file(Network("mixed", MIXED, DATA.shape, end.weights), 1.0, 0.0)
