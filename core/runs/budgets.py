@@ -5,6 +5,7 @@ MB = 2**20
 # In the server
 UPLOADS_BYTES = 400 * MB  # packed tables, and predictions to download
 DATASETS_BYTES = 450 * MB  # the largest table and its inputs must fit side by side
+SPARED_BYTES = 20 * MB  # larger data sets leave memory before a large file is read
 ANSWERS_BYTES = 50 * MB  # for test rows; the most is 100,000 rows of 100 classes
 RECENT_RUNS_BYTES = 73 * MB  # the largest run, while it trains further, has two checkpoints of 36
 UNSAVED_RUNS_BYTES = 300 * MB  # while the store fails

@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import cachetools
@@ -31,6 +31,10 @@ class VisitorCache:
             self._kept[visitor, key] = value, nbytes
 
     def forget(self, visitor: str) -> None:
+        self.drop(lambda owner, key, nbytes: owner == visitor)
+
+    def drop(self, unwanted: Callable[[str, Any, int], bool]) -> None:
         with self._lock:
-            for key in [key for key in self._kept if key[0] == visitor]:
-                del self._kept[key]
+            for key, (_, nbytes) in list(self._kept.items()):
+                if unwanted(*key, nbytes):
+                    self._kept.pop(key, None)

@@ -5,6 +5,7 @@ import hashlib
 import io
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from core.data.dataset import Dataset
@@ -12,10 +13,10 @@ from core.data.sources import Source
 from core.errors import Refusal
 from core.recipe import Recipe
 from core.runs import turns
-from core.runs.budgets import DATASETS_BYTES
+from core.runs.budgets import DATASETS_BYTES, SPARED_BYTES
 from core.runs.cache import VisitorCache
 from core.runs.formats import reading
-from core.runs.store import Store
+from core.runs.store import Store, StoreError
 
 if TYPE_CHECKING:  # imported on first use: pandas takes half a second, which digits need not wait
     from core.data.tabular import Prepared, Problem
@@ -25,6 +26,21 @@ class DatasetCache:
     def __init__(self, store: Store) -> None:
         self._store, self._cache = store, VisitorCache(DATASETS_BYTES)
         self.forget = self._cache.forget
+        turns.shared.caches.add(self)
+
+    def make_room(self) -> None:
+        """Let go of what is large and can be had again: inputs, and tables that are stored."""
+        self._cache.drop(
+            lambda visitor, key, nbytes: (
+                nbytes > SPARED_BYTES
+                and (not isinstance(key, str) or self._is_stored(visitor, key))
+            )
+        )
+
+    def _is_stored(self, visitor: str, id: str) -> bool:
+        with suppress(StoreError):
+            return self._store.has_table(visitor, id)
+        return False
 
     def dataset(self, visitor: str, source: Source, recipe: Recipe) -> Dataset:
         if isinstance(data := source.load(), Dataset):

@@ -1,9 +1,11 @@
 """Taking turns at work that needs much memory or time."""
 
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from core.errors import Refusal
 from core.runs import memory
@@ -65,6 +67,7 @@ class Lanes:
 
     def __init__(self) -> None:
         self._small, self._large = Lane(SMALL_AT_ONCE), Lane(1)
+        self.caches: weakref.WeakSet[Any] = weakref.WeakSet()  # which `make_room` for large work
 
     def turn(self, visitor: str, nbytes: int) -> AbstractContextManager[None]:
         """For work that needs about `nbytes` of memory."""
@@ -73,6 +76,9 @@ class Lanes:
     @contextmanager
     def large(self, visitor: str) -> Iterator[None]:
         with self._large.turn(visitor):
+            for cache in self.caches:
+                cache.make_room()
+            memory.release()
             try:
                 yield
             finally:

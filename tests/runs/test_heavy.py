@@ -28,6 +28,7 @@ from core.runs.own_table import Answered, Uploaded, predictions_csv
 from core.runs.uploads import held, working_bytes
 from core.tasks import least_squares
 from tests.helpers import eventually
+from tests.runs.tables import offer_shop
 
 POOL = pa.proxy_memory_pool(pa.default_memory_pool())  # must outlive all that it allocated
 
@@ -204,3 +205,15 @@ def test_a_download_never_gives_the_predictions_of_another_tab(visitor):
     assert predictions_csv(visitor, "second") == b"second"
     with pytest.raises(Refusal, match="replaced"):
         predictions_csv(visitor, "first")
+
+
+def test_large_work_displaces_only_what_can_be_had_again(open_lab, monkeypatch):
+    monkeypatch.setattr("core.runs.datasets.SPARED_BYTES", 0)
+    session = open_lab().session("owner")
+    source = offer_shop(session)
+    table, inputs = session.problem(source), session.dataset(source, Recipe())
+    with turns.shared.large("other"):
+        assert session.problem(source) is table  # which is not stored yet
+    again = session.dataset(source, Recipe())
+    assert again is not inputs
+    np.testing.assert_array_equal(again.x, inputs.x)
