@@ -15,9 +15,9 @@ from core.records import Network, WeightsNeeded
 from tests.helpers import assert_same_weights
 
 RNG = np.random.default_rng(0)
-DATA = Dataset(*(RNG.normal(size=shape).astype("f4") for shape in [(144, 256), 144]), 128)
+DATA = Dataset(*(RNG.normal(size=shape).astype("f4") for shape in [(144, 784), 144]), 128)
 PLAIN = Recipe(
-    hidden=(512,),
+    hidden=(256,),
     activation="linear",
     optimizer="sgd",
     learning_rate=0.1,
