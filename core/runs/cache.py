@@ -35,6 +35,6 @@ class VisitorCache:
 
     def drop(self, unwanted: Callable[[str, Any, int], bool]) -> None:
         with self._lock:
-            for key, (_, nbytes) in list(self._kept.items()):
-                if unwanted(*key, nbytes):
-                    self._kept.pop(key, None)
+            for (visitor, key), (_, nbytes) in list(self._kept.items()):
+                if unwanted(visitor, key, nbytes):
+                    self._kept.pop((visitor, key), None)

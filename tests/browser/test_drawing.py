@@ -116,3 +116,18 @@ def test_a_run_still_training_answers_beside_the_shipped_network(visit):
     go_to(page, "MNIST")
     button(page, "Stop").click()
     sees(page, "Stopped at")
+
+
+def test_a_correction_outlasts_clear_and_a_resting_pen_keeps_its_answer(visit):
+    page = visit("draw_digit")
+    draw(page, SEVEN)
+    expect(metric(page, "Prediction")).to_have_text("7")
+    page.get_by_role("radio", name="1", exact=True).click()
+    button(page, "Clear").click()
+    box = page.get_by_label("Drawing pad").bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 0.1 * box["height"])
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 0.9 * box["height"], steps=5)
+    expect(metric(page, "Right on your samples")).to_have_text("100%")
+    expect(metric(page, "Second opinion")).to_have_text("1")
+    expect(metric(page, "Prediction")).to_have_text("1")

@@ -77,7 +77,7 @@ def own_table() -> Source | None:
         )
         st.markdown(
             f"**{task}** from {len(problem.features)} features, with {problem.train_rows:,} rows "
-            f"to train on and {len(problem.test):,} to test.{left_out}"
+            f"for training and validation, and {len(problem.test):,} to test.{left_out}"
         )
     return source
 

@@ -60,7 +60,10 @@ def _notices(run: Run, chosen: Source) -> None:
         st.info(f"This run used {other}. Press Train for those that you have chosen now.")
     if run.status is Status.FINISHED and run.score and not run.score.epoch:
         if run.recipe.shortcut:
-            st.info("No epoch clearly beat the linear model on validation rows, so that was kept.")
+            st.info(
+                "This network starts as a linear model. No epoch clearly beat that on validation "
+                "rows, so it was kept."
+            )
         else:  # only in stored runs of release 0.1
             st.warning("This run kept its untrained weights. Train again with the Default preset.")
     if run.message:
@@ -98,7 +101,7 @@ def _heading(run: Run | None, trainer: Trainer) -> None:
         summary = controls.summary(run.recipe, _reference(run).default, run.classify)
         parts = [summary, controls.data_summary(run.source)]
         if run.recipe.precision == "mixed" and run.checkpoint:
-            lacking = "Run in float32: bfloat16 needs large layers and a processor that has it"
+            lacking = "Mixed precision ran as float32: it needs bfloat16 hardware and large layers"
             parts.append("Large products in bfloat16" if run.checkpoint.bfloat16 else lacking)
         st.caption(plain(" · ".join(filter(None, parts))))
         return

@@ -2,7 +2,9 @@
 // A figure with a `serial` answers that drawing, and the pad may bring it the next by itself.
 export default function ({ data, parentElement }) {
   show(parentElement, data)
-  if (data.key) (window.penFigures ??= {})[data.key] = next => show(parentElement, next)
+  if (!data.key) return
+  ;(window.penFigures ??= {})[data.key] = next => show(parentElement, next)
+  window.askPenAgain?.() // the page knows nothing of a stroke that is still being drawn
 }
 
 function show(root, given) {

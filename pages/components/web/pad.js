@@ -57,6 +57,8 @@ function makePad(canvas, root, first) {
     wire.send(JSON.stringify({ strokes, serial }))
   }
 
+  window.askPenAgain = () => onWire() && ((wired = null), tell())
+
   function hangUp() {
     if (wire) wire.onclose = wire.onmessage = null
     wire?.close()
