@@ -17,6 +17,7 @@ from benchmarks.report import megabytes, parser, report, seconds, show
 from core.data.mnist import mnist
 from core.data.plan import MAX_OPERATIONS, Plan
 from core.recipe.presets import DIGITS
+from core.runs.watchdog import processor_seconds
 
 ARRIVAL_SECONDS = 3
 BROWSED = [
@@ -179,10 +180,10 @@ def main() -> None:
     seeds = [n + 1 if options.different_seeds else 0 for n in range(options.visitors)]
     log = Log()
     with watched_server(log) as server:
-        before = sum(server.process.cpu_times()[:2])
+        before = processor_seconds(server.process)
         took = seconds(lambda: asyncio.run(lesson(server.port, seeds, log)))
         show("seconds until all had left", took)
-        show("processor seconds of the server itself", sum(server.process.cpu_times()[:2]) - before)
+        show("processor seconds of the server itself", processor_seconds(server.process) - before)
         show("median milliseconds for a prediction", percentile(log.draws, 50, 1000))
     growth = soak_growth(options.soak, log) if options.soak else None
     for error in log.errors[:5]:

@@ -14,6 +14,8 @@ import loky
 import psutil
 from loky.backend.context import LokyContext
 
+from core.runs.watchdog import processor_seconds
+
 R = TypeVar("R")
 
 NICENESS = 10
@@ -43,10 +45,11 @@ class SideProcess:
                 self._executor = loky.ProcessPoolExecutor(1, context=LokyContext(), env=ENVIRONMENT)
                 self._executor.submit(_start, *self._setup).result(STARTING_SECONDS)
             process = psutil.Process(self._executor.submit(os.getpid).result(STARTING_SECONDS))
-            allowed, last_chance = _used(process) + seconds, time.monotonic() + PATIENCE * seconds
+            allowed = processor_seconds(process) + seconds
+            last_chance = time.monotonic() + PATIENCE * seconds
             answer = self._executor.submit(function, *args)
             while not answer.done():
-                if _used(process) >= allowed or time.monotonic() > last_chance:
+                if processor_seconds(process) >= allowed or time.monotonic() > last_chance:
                     raise TimeoutError
                 wait([answer], 0.1)
             return answer.result()
@@ -61,10 +64,6 @@ class SideProcess:
         if self._executor:
             self._executor.shutdown(kill_workers=True)
             self._executor = None
-
-
-def _used(process: psutil.Process) -> float:
-    return sum(process.cpu_times()[:2])
 
 
 def _start(server: int, module: str, nbytes: int) -> None:

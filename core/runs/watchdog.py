@@ -21,6 +21,10 @@ SPIN_SECONDS = 600.0  # far more than any call needs
 IDLE_SECONDS = 0.05  # processor time that an idle worker's own threads may use meanwhile
 
 
+def processor_seconds(process: psutil.Process) -> float:
+    return sum(process.cpu_times()[:2])
+
+
 def wants_processor(pid: int) -> bool:
     """Whether any thread is running, queueing to run, or waiting for the disk."""
     for id in [thread.id for thread in psutil.Process(pid).threads()] if psutil.LINUX else [pid]:
@@ -41,7 +45,7 @@ class Vitals:
 
     def is_hung(self, call: int | None) -> bool:
         """Take a look. `call` is the number of the call that it should be working on, if any."""
-        used = sum(self.process.cpu_times()[:2])
+        used = processor_seconds(self.process)
         if fresh := (call is None or call != self._call):
             self._call, self._used_before_call = call, used
         if (

@@ -9,9 +9,10 @@ from core.errors import Refusal
 from core.recipe import Recipe
 from core.runs import repository, store
 from core.runs.run import Run
+from core.runs.uploads import held
 from pages.components.charts.palette import SERIES, run_colour
 from pages.components.compare.overlay import Entry, overlay
-from pages.components.shell import frame, navigation, pages, text, uploads
+from pages.components.shell import frame, navigation, pages, text
 from pages.components.shell.address import address
 from pages.components.shell.forms import Form, choice_form
 from pages.components.shell.frame import refusals_shown, session
@@ -192,7 +193,7 @@ def _delete(ids: list[str] | None) -> None:
     with refusals_shown(as_toast=True):
         session().delete(ids)
         if ids is None:
-            uploads.held.forget(visitor())
+            held.forget(visitor())
             for private in ("corrections", "picture", "had_table", "earlier"):
                 st.session_state.pop(private, None)
 

@@ -9,11 +9,9 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.typing import UploadedFile
 
 from core.errors import Refusal
-from core.runs.uploads import held, read_in_turn
+from core.runs.uploads import read_in_turn
 from pages.components.shell.text import plain
 from pages.components.shell.visitor import visitor
-
-__all__ = ["held", "take_file"]
 
 
 def take_file(

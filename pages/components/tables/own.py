@@ -9,6 +9,7 @@ from core.data.sources import Source
 from core.data.targets import likely_target, possible_targets
 from core.errors import Refusal
 from core.runs.own_table import Uploaded, answer_rows, predictions_csv
+from core.runs.uploads import held
 from pages.components.shell import navigation, uploads
 from pages.components.shell.frame import lab, refusals_shown, session
 from pages.components.shell.text import plain
@@ -32,7 +33,7 @@ def _take_table(content: bytes, name: str) -> None:
 def own_table() -> Source | None:
     """The upload and its choices. Returns what to train on, if there is an upload."""
     uploads.take_file("Upload a table", "table", TYPES, MEGABYTES, _take_table)
-    upload: Uploaded | None = uploads.held.get(visitor(), "table")
+    upload: Uploaded | None = held.get(visitor(), "table")
     if upload is None:
         st.caption(LIMITS)
         if st.session_state.get("had_table"):
@@ -142,11 +143,11 @@ def predict_view(trained: Trained) -> None:
 
     def answer(content: bytes, name: str) -> None:
         answered = answer_rows(lab(), run, network, content, name)
-        uploads.held.put(owner, "predicted", answered, answered.nbytes)
+        held.put(owner, "predicted", answered, answered.nbytes)
 
     uploads.take_file("Upload new rows", "new_rows", TYPES, MEGABYTES, answer)
     st.caption(plain("They need these columns, in any order: " + ", ".join(features)))
-    predicted = uploads.held.get(owner, "predicted")
+    predicted = held.get(owner, "predicted")
     if predicted and predicted.network != network.key:
         st.info("The network has changed since your last file. Upload it again for new answers.")
     elif predicted and not st.session_state.get("refused.new_rows"):
