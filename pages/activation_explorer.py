@@ -1,9 +1,7 @@
 """What does the activation function do, and which should I pick?"""
 
-from pages.components.explorer.backprop import backprop_view
 from pages.components.explorer.curves import curves_view
 from pages.components.explorer.depth import depth_view
-from pages.components.explorer.fit import fit_view
 from pages.components.explorer.softmax import softmax_view
 from pages.components.shell import frame, pages
 from pages.components.shell.forms import switch
@@ -12,8 +10,6 @@ VIEWS = {
     "curves": ("Curves", curves_view),
     "softmax": ("Softmax", softmax_view),
     "depth": ("Depth", depth_view),
-    "backprop": ("Backpropagation", backprop_view),
-    "fit": ("What it can fit", fit_view),
 }
 
 

@@ -26,15 +26,30 @@ PAGES = [
         "Learn how multilayer perceptrons work by playing with real ones. Train them on real data "
         "in seconds, look inside, break them, and be told what went wrong.",
     ),
+    PLAYGROUND := Page(
+        "pages/playground.py",
+        "Playground",
+        "scatter_plot",
+        "Playground",
+        "Build a small network, and watch it learn a shape.",
+        "Build a small network, and watch it learn a shape.",
+        trains="plane",
+    ),
     EXPLORER := Page(
         "pages/activation_explorer.py",
         "Activations",
         "show_chart",
         "Activation explorer",
         "What does the activation function do, and which should you pick?",
-        "From one curve to backpropagation and whole shapes.",
-        trains="plane",
-        trainer_query={"view": "fit"},
+        "From one curve to softmax and deep stacks.",
+    ),
+    DESCENT := Page(
+        "pages/gradient_descent.py",
+        "Descent",
+        "landscape",
+        "Gradient descent",
+        "Learning is walking downhill on the loss, and backpropagation finds which way is down.",
+        "Race four optimisers downhill, then backpropagate by hand.",
     ),
     MNIST := Page(
         "pages/mnist_trainer.py",
