@@ -8,16 +8,43 @@ from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 from core.runs.remote import RemoteModule
 
-__all__ = ["engine", "explorer", "probes", "saving", "tune"]
+__all__ = [
+    "backprop",
+    "engine",
+    "explorer",
+    "follow",
+    "insight",
+    "landscape",
+    "plane",
+    "probes",
+    "saving",
+    "tune",
+]
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 if TYPE_CHECKING:
-    from core.nn import engine, explorer, probes, saving, tune
+    from core.nn import (
+        backprop,
+        engine,
+        explorer,
+        follow,
+        insight,
+        landscape,
+        plane,
+        probes,
+        saving,
+        tune,
+    )
 else:
+    backprop = RemoteModule("core.nn.backprop")
     engine = RemoteModule("core.nn.engine")
     explorer = RemoteModule("core.nn.explorer")
+    follow = RemoteModule("core.nn.follow")
+    insight = RemoteModule("core.nn.insight")
+    landscape = RemoteModule("core.nn.landscape")
+    plane = RemoteModule("core.nn.plane")
     probes = RemoteModule("core.nn.probes")
     saving = RemoteModule("core.nn.saving")
     tune = RemoteModule("core.nn.tune")

@@ -1,0 +1,1 @@
+"""Backpropagation through a tiny network, number by number."""

@@ -1,0 +1,1 @@
+"""One digit on its way through a network, and back."""

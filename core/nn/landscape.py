@@ -1,0 +1,1 @@
+"""The loss of a model with two weights, and the way that optimisers take down it."""

@@ -1,0 +1,1 @@
+"""What a small network makes of a plane or a line."""
