@@ -13,7 +13,9 @@ from core.recipe import Recipe
 from core.records import Network, Reading
 
 
-class _Loaded:
+class Loaded:
+    """A Keras model that all networks of one structure take turns in."""
+
     def __init__(self, structure: Recipe, shape: Shape) -> None:
         self.model, scores = build_model(structure, shape), keras.Input((shape.task.outputs,))
         self.key = ""  # of the network whose weights the model holds
@@ -34,10 +36,11 @@ class _Loaded:
 
 _model_for = cachetools.cached(
     cachetools.LRUCache(MAX_PARAMETERS * 3 // 2, lambda it: max(500_000, it.model.count_params()))
-)(lambda structure, shape: _Loaded(structure, shape))
+)(lambda structure, shape: Loaded(structure, shape))
 
 
-def _load(network: Network) -> _Loaded:
+def load(network: Network) -> Loaded:
+    """The model with this network's weights. It holds them until the next call."""
     loaded = _model_for(network.recipe.structure(), network.shape)
     if loaded.key != network.key:
         loaded.model.set_weights(network.weights)
@@ -47,7 +50,7 @@ def _load(network: Network) -> _Loaded:
 
 def predict(network: Network, x: np.ndarray) -> np.ndarray:
     """Probabilities [rows, classes], or for a regression the scaled target [rows]."""
-    loaded, block = _load(network), Plan.scoring_rows(network.recipe, network.shape)
+    loaded, block = load(network), Plan.scoring_rows(network.recipe, network.shape)
     blocks = (as_inputs(tf.constant(x[at : at + block])) for at in range(0, len(x), block))
     answers = np.concatenate([loaded.answers(loaded.model(rows)) for rows in blocks])
     return answers[:, 0] if answers.shape[1] == 1 else answers
@@ -72,7 +75,7 @@ def shuffled_errors(network: Network, data: Dataset, groups: list[list[int]]) ->
 
 def layer_outputs(network: Network, x: np.ndarray) -> list[np.ndarray]:
     """What each hidden layer puts out for `x`, then the raw scores: [rows, units] each."""
-    _, after, scores = _load(network).trace(as_inputs(tf.constant(x)))
+    _, after, scores = load(network).trace(as_inputs(tf.constant(x)))
     return [np.array(values) for values in [*after, scores]]
 
 
@@ -83,11 +86,11 @@ def plane_outputs(network: Network, x: np.ndarray, few: np.ndarray, units: int) 
 
 
 def parameter_names(network: Network) -> list[str]:
-    return [weight.path for weight in _load(network).model.weights]
+    return [weight.path for weight in load(network).model.weights]
 
 
 def read_digit(network: Network, pixels: np.ndarray) -> Reading:
-    found = _load(network).explain(pixels.reshape(1, -1))
+    found = load(network).explain(pixels.reshape(1, -1))
     probabilities, evidence, *after = map(np.array, found)
     units = [h[0] for h in after]
     return Reading(
