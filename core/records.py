@@ -2,6 +2,7 @@
 
 import copy
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -47,6 +48,8 @@ class Snapshot(NamedTuple):
     # One entry for each hidden layer:
     stuck: list[float]  # the share of units that are dead, or of outputs that are saturated
     variety: list[float]  # how much the units differ: 0 if all compute the same
+    # The size of the latest step's change over that of the weights, for each dense layer:
+    update: Sequence[float] = ()
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class History:
     """Measurements in the order that they were made. Those of two slices add up."""
 
     points: tuple[Point, ...] = ()
-    scores: tuple[Score, ...] = ()  # one for each epoch
+    scores: tuple[Score, ...] = ()  # after each epoch, or each few: see `Plan.wants_score`
     snapshots: tuple[Snapshot, ...] = ()
     input_sizes: tuple[float, ...] = ()  # each feature's size as the network gets it
     guess_error: float = 0.0  # see `Dataset.guess_error`
