@@ -17,7 +17,7 @@ def like_recipe(name: str, default: Any) -> Any:
 
 
 def compute(function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
-    """Call a function of `core.runs.calls.explorer`, unless its answer is remembered."""
+    """Call a function of `core.runs.calls`, unless its answer is remembered."""
     return _remembered(function, args, kwargs)
 
 

@@ -1,0 +1,1 @@
+"""The gradient descent page: optimisers racing down a map of the loss."""

@@ -1,0 +1,1 @@
+"""Views of the MNIST trainer that need pictures."""
