@@ -89,8 +89,10 @@ class Dataset:
     def y_test(self) -> np.ndarray:
         return self.y[self.train_rows :]
 
-    def split(self, held_out: float) -> Split:
-        return split_rows(len(self.y), self.train_rows, held_out)
+    def split(self, held_out: float, most: int = 0) -> Split:
+        """With `most`, only so many of the training rows are used."""
+        split = split_rows(len(self.y), self.train_rows, held_out)
+        return split._replace(train=split.train[: most or None])
 
     def in_units(self, y: np.ndarray) -> np.ndarray:
         return y.astype(np.float64) * self.target_scale + self.target_offset

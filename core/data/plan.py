@@ -5,7 +5,7 @@ where a run was paused or sliced.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
@@ -29,6 +29,8 @@ CHUNK_OPERATIONS = 40e9
 CHUNK_CELLS = 8_000_000
 SCORING_CELLS = 1_000_000  # in the widest layer, while a block of rows is scored
 SNAPSHOTS = 12  # in a round, and a few more at the start: each costs two steps of 256 rows
+SCORES = 20  # in a round at least, if it has as many epochs
+NORMALISING = {"none": 0, "layer": 2, "batch": 4}  # a unit's scale, shift and moving statistics
 UPDATE_OPERATIONS = 100  # updating one parameter takes about as long as this many multiplications
 LARGE_STEP_OPERATIONS = 50e6  # from here on, sharing products among threads is measurably faster
 WARM_UP = 0.1  # the share of a round in which the learning rate rises
@@ -43,7 +45,8 @@ def layer_sizes(recipe: Recipe, shape: Shape) -> list[int]:
 def count_parameters(recipe: Recipe, shape: Shape) -> int:
     embeddings = shape.features * (recipe.bins + 1) * recipe.embedding if recipe.binned else 0
     shortcut = (shape.features + 1) * shape.task.outputs * recipe.shortcut
-    return embeddings + shortcut + sum((a + 1) * b for a, b in pairwise(layer_sizes(recipe, shape)))
+    dense = sum((inputs + 1) * units for inputs, units in pairwise(layer_sizes(recipe, shape)))
+    return embeddings + shortcut + dense + NORMALISING[recipe.normalisation] * sum(recipe.hidden)
 
 
 @lru_cache(maxsize=4)
@@ -59,7 +62,17 @@ class Plan:
 
     @classmethod
     def of(cls, recipe: Recipe, data: Dataset) -> "Plan":
-        return cls(recipe, data.shape, data.split(recipe.held_out))
+        return cls(recipe, data.shape, data.split(recipe.held_out, recipe.training_rows))
+
+    def taught(self, data: Dataset) -> Dataset:
+        """The data as the run meets it: with label noise, some training labels are redrawn."""
+        if not (self.recipe.label_noise and data.classes):
+            return data
+        rng, y, rows = np.random.default_rng(self.recipe.seed), data.y.copy(), len(self.split.train)
+        labels = rng.integers(len(data.classes), size=rows)
+        redrawn = rng.permutation(rows)[: round(self.recipe.label_noise * rows)]
+        y[redrawn] = labels[redrawn]
+        return replace(data, y=y, key=f"{data.key}:{hash(self)}")
 
     @cached_property
     def epoch_steps(self) -> int:
@@ -91,7 +104,21 @@ class Plan:
     @property
     def operations(self) -> int:
         scoring = 2 * self.parameters * (len(self.split.validation) + len(self.split.test))
-        return self.steps * self.step_operations + self.recipe.total_epochs * scoring
+        scores = self.recipe.total_epochs // self.epochs_a_score
+        return self.steps * self.step_operations + scores * scoring
+
+    @cached_property
+    def epochs_a_score(self) -> int:
+        """A few training rows are learnt faster than all the test rows are scored."""
+        train, validation, test = map(len, self.split)
+        by_cost = (validation + test) // max(train, 500)
+        by_curve = 1 if self.recipe.early_stopping else self.recipe.epochs // SCORES
+        return max(1, min(by_cost, by_curve))
+
+    def wants_score(self, epoch: int) -> bool:
+        """Whether to score the network when so many epochs are done."""
+        early = epoch in (1, 2, 4, 8)
+        return early or epoch % self.epochs_a_score == 0 or epoch % self.recipe.epochs == 0
 
     @cached_property
     def chunk_steps(self) -> int:
@@ -155,8 +182,14 @@ class Plan:
         return (self.recipe.learning_rate * factor).astype(np.float32)
 
     def check(self) -> None:
-        """Refuse a recipe that costs too much for a shared server."""
+        """Refuse a recipe that cannot learn by its nature, or costs too much for a server."""
         recipe, shape = self.recipe, self.shape
+        batch = min(recipe.batch_size, len(self.split.train))
+        if recipe.normalisation == "batch" and recipe.hidden and batch == 1:
+            raise Refusal(
+                "Batch normalisation compares the rows of a batch, so it needs at least two. "
+                "Try a larger batch, or layer normalisation."
+            )
         bins = shape.features * recipe.bins * recipe.binned
         for needed, limit, what, advice in [
             (bins, MAX_BINS, "bins in all", "fewer bins or features"),

@@ -7,6 +7,7 @@ import tensorflow as tf
 from core.data.dataset import Shape
 from core.data.plan import MAX_PARAMETERS
 from core.nn.model import build_model, row_specs
+from core.nn.normalisation import batch_of
 from core.nn.scoring import Scorer
 from core.nn.statistics import layer_statistics
 from core.nn.step import build_optimizer, training_inputs
@@ -42,19 +43,19 @@ class Compiled:
     def _train(
         self, x: tf.Tensor, y: tf.Tensor, counts: tf.Tensor, rates: tf.Tensor, key: tf.Tensor
     ) -> tf.Tensor:
-        """Take a step for each batch of `x` [steps, batch, features] that has rows.
+        """Take a step for each batch of `x` [steps, batch, features] that has rows, in one stretch.
 
-        `key` is the seed and the first step's number. Returns [steps, 2]: loss and metric.
+        `key` is the seed and the first batch's step. Returns [steps, 2]: loss and metric.
         """
-        i, results = tf.constant(0), tf.zeros((x.shape[0], 2))
-        steps = tf.math.count_nonzero(counts, dtype=tf.int32)
-        while i < steps:  # over a `tf.range`, XLA would compile anew for each number of steps
+        i, results = tf.argmax(tf.sign(counts), output_type=tf.int32), tf.zeros((x.shape[0], 2))
+        end = i + tf.math.count_nonzero(counts, dtype=tf.int32)
+        while i < end:  # over a `tf.range`, XLA would compile anew for each number of steps
             step_key = key + [0, i]  # noqa: RUF005 (this adds tensors)
             self.optimizer.learning_rate.assign(rates[i])
             inputs = training_inputs(self.model, self.recipe, x[i], y[i], step_key)
-            # Each row's part in the mean: 1 / rows, or 0 for the padding of a short batch.
-            share = tf.cast(tf.range(float(x.shape[1])) < counts[i], tf.float32) / counts[i]
-            with tf.GradientTape() as tape:
+            real = tf.cast(tf.range(float(x.shape[1])) < counts[i], tf.float32)  # not padding
+            share = real / counts[i]  # each row's part in the mean
+            with tf.GradientTape() as tape, batch_of(real):
                 scores = self.model(inputs, training=True)
                 loss = tf.reduce_sum(share * self.task.losses(y[i], scores, self.recipe))
                 penalised = loss + sum(self.model.losses)

@@ -17,7 +17,7 @@ class EarlyStopping:
 
     def __init__(self, recipe: Recipe, data: Dataset, model: keras.Model, scorer: Scorer) -> None:
         self.recipe, self.data, self.model, self.scorer = recipe, data, model, scorer
-        self.split = data.split(recipe.held_out)
+        self.split = data.split(recipe.held_out, recipe.training_rows)
         self.score: Score | None = None
         self.weights: list[np.ndarray] = []
 
@@ -31,9 +31,9 @@ class EarlyStopping:
             return None
         start = self.model.get_weights()
         validation = self.scorer.measure(self.data, self.split.validation)
-        self.model.set_weights(
-            first_weights(self.model, self.recipe, self.data, self.data.train_rows)
-        )
+        cut_short = self.split.train.stop < self.split.validation.start  # by Training rows
+        rows = len(self.split.train) if cut_short else self.data.train_rows
+        self.model.set_weights(first_weights(self.model, self.recipe, self.data, rows))
         test = self.scorer.measure(self.data, self.split.test)
         score = Score(0.0, 0.0, None, None, *test, *validation)
         self.offer(score)

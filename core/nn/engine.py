@@ -5,6 +5,7 @@ import time
 from contextlib import nullcontext
 
 import numpy as np
+import tensorflow as tf
 
 from core.data.dataset import Dataset
 from core.data.plan import Plan
@@ -12,6 +13,7 @@ from core.nn import processor
 from core.nn.compiled import compiled_for
 from core.nn.measuring import Measurements
 from core.nn.model import first_weights, uses_bfloat16
+from core.nn.statistics import weight_samples
 from core.recipe import Recipe
 from core.records import Checkpoint, History, Point, WeightsNeeded
 
@@ -28,7 +30,8 @@ def advance(
     Returns the new checkpoint and what was measured on the way. Arriving at `until` always
     brings the checkpoint's score up to date, so asking for no steps only measures.
     """
-    work = _Slice(Plan.of(recipe, data), data, checkpoint)
+    plan = Plan.of(recipe, data)
+    work = _Slice(plan, plan.taught(data), checkpoint)
     until = work.plan.steps if until is None else min(until, work.plan.steps)
     while work.step < until and not work.exploded and work.measured.overflow is None:
         work.train(until)
@@ -81,9 +84,19 @@ class _Slice:
         rows, counts = plan.batches(start, stop)
         rates = plan.learning_rates(start + np.arange(plan.chunk_steps))
         key = np.array([self.recipe.seed, start], np.int32)
-        x, y = self.data.x.take(rows, axis=0), self.data.y.take(rows)
-        with nullcontext() if plan.has_large_steps else processor.one_thread():
-            results = self.net.train(x, y, counts, rates, key).numpy()[: stop - start].astype(float)
+        x, y = tf.constant(self.data.x.take(rows, axis=0)), self.data.y.take(rows)
+
+        def take(counts: np.ndarray) -> np.ndarray:
+            with nullcontext() if plan.has_large_steps else processor.one_thread():
+                return self.net.train(x, y, counts, rates, key).numpy()[: stop - start]
+
+        # The step before a snapshot is taken apart, to see how far one step moves the weights.
+        looks = stop == plan.chunk_end(start) and plan.wants_snapshot(stop)
+        apart = looks & (np.arange(len(counts)) == stop - start - 1)
+        results = take(counts * ~apart).astype(float)
+        if looks:
+            before = weight_samples(self.net.model)
+            results += take(counts * apart)
 
         if not np.isfinite(results).all():
             # Keep every step up to the overflow: those show how it came about.
@@ -97,10 +110,12 @@ class _Slice:
         sums = np.append(counts[: stop - start] @ results, counts.sum())
         self.tally += sums
         self.points.append(Point(self.epoch, float(sums[0] / sums[2])))
-        if stop == plan.chunk_end(start) and plan.wants_snapshot(stop):
-            self.measured.later(self.measured.snapshot, self.epoch)
+        if looks:
+            self.measured.later(self.measured.snapshot, self.epoch, before)
         if stop % plan.epoch_steps == 0:
-            self.measured.later(self.measured.end_of_epoch, self.epoch, self.seconds, self.tally)
+            if plan.wants_score(stop // plan.epoch_steps):
+                score = self.measured.end_of_epoch
+                self.measured.later(score, self.epoch, self.seconds, self.tally)
             self.tally = np.zeros(3)
 
     def finish(self) -> tuple[Checkpoint, History]:

@@ -18,6 +18,7 @@ from core.records import Network, Score
 def train(recipe: Recipe, data: Dataset) -> tuple[Network, Score | None]:
     """Returns the trained network and how well it does."""
     plan, model = Plan.of(recipe, data), build_model(recipe, data.shape)
+    data = plan.taught(data)
     model.set_weights(first_weights(model, recipe, data, len(plan.split.train)))
     optimizer, scorer = build_optimizer(recipe, model), Scorer(model, recipe, data.shape)
     best = EarlyStopping(recipe, data, model, scorer)

@@ -60,12 +60,16 @@ class Measurements:
         if (score := self.best.start()) and self._is_finite(score):
             self.scores.append(score)
 
-    def snapshot(self, epoch: float) -> None:
+    def snapshot(self, epoch: float, before: list[np.ndarray] | None = None) -> None:
+        """`before` is the sample of the weights as they were one step ago."""
         figures = self.net.statistics(self.data.x[self.sample], self.data.y[self.sample])
-        changes = zip(weight_samples(self.net.copy), self.origin, strict=True)
-        moved = [float(np.sqrt(np.square(now - then, dtype=float).mean())) for now, then in changes]
         plain = {name: values.numpy().tolist() for name, values in figures.items()}
-        self.snapshots.append(Snapshot(epoch, moved=moved, **plain))
+        now = weight_samples(self.net.copy)
+        plain["moved"] = [_size(a - b) for a, b in zip(now, self.origin, strict=True)]
+        if before:
+            pairs = zip(now, before, strict=True)
+            plain["update"] = [_size(a - b) / (_size(a) or 1) for a, b in pairs]
+        self.snapshots.append(Snapshot(epoch, **plain))
 
     def end_of_epoch(self, epoch: float, seconds: float, tally: np.ndarray) -> None:
         if self._is_finite(score := self._score(epoch, seconds, tally)):
@@ -90,3 +94,7 @@ class Measurements:
         if not math.isfinite(score.test_loss):
             self.overflow = score.epoch
         return self.overflow is None
+
+
+def _size(values: np.ndarray) -> float:
+    return float(np.sqrt(np.square(values, dtype=float).mean()))

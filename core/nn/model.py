@@ -10,6 +10,7 @@ from keras import layers
 
 from core.data.dataset import Dataset, Shape
 from core.nn import processor
+from core.nn.normalisation import normalisation_layer
 from core.nn.randomness import Dropout
 from core.recipe import Recipe
 from core.recipe.catalog import INITS
@@ -35,17 +36,18 @@ def uses_bfloat16(model: keras.Model) -> bool:
     return any(isinstance(layer, MixedDense) for layer in model.layers)
 
 
-def build_model(recipe: Recipe, shape: Shape) -> keras.Model:
+def build_model(recipe: Recipe, shape: Shape, stock: bool = False) -> keras.Model:
     """A multilayer perceptron: `a = W h + b`, then `h = phi(a)`, once for each hidden layer.
 
     It maps [rows, features] to raw scores [rows, outputs]. Its weights start empty.
+    A `stock` model is for answers only, and has none of our own layers.
     """
     penalty = keras.regularizers.L1(recipe.l1) if recipe.l1 else None
 
     def dense(
         h: keras.KerasTensor, units: int, name: str, trainable: bool = True
     ) -> keras.KerasTensor:
-        mixed = trainable and recipe.precision == "mixed"
+        mixed = trainable and not stock and recipe.precision == "mixed"
         gains = processor.gains_from_bfloat16(recipe.batch_size, h.shape[1], units)
         return (MixedDense if mixed and gains else layers.Dense)(
             units,
@@ -59,8 +61,10 @@ def build_model(recipe: Recipe, shape: Shape) -> keras.Model:
     h = _bins(inputs, recipe) if recipe.binned else inputs
     for number, units in enumerate(recipe.hidden, start=1):
         h = dense(h, units, f"hidden_{number}")
-        h = activation_layer(recipe.activation, recipe.slope)(h)
-        if recipe.dropout:
+        if recipe.normalisation != "none":
+            h = normalisation_layer(recipe.normalisation, stock, name=f"norm_{number}")(h)
+        h = activation_layer(recipe.activation, recipe.slope, name=f"phi_{number}")(h)
+        if recipe.dropout and not stock:
             h = Dropout(recipe.dropout, stream=number)(h)
     scores = dense(h, shape.task.outputs, "output")
     if recipe.shortcut:
@@ -95,18 +99,16 @@ def dense_layers(model: keras.Model) -> list[keras.Layer]:
 class Trace(NamedTuple):
     """What happened inside a network on the way to its scores."""
 
-    before: list[tf.Tensor]  # each hidden layer's `a`
+    before: list[tf.Tensor]  # each hidden layer's `a`, after any normalisation
     after: list[tf.Tensor]  # each hidden layer's `phi(a)`
     scores: tf.Tensor
 
 
 def tracer(model: keras.Model) -> Callable[[tf.Tensor], Trace]:
     """A view of `model` that shares its weights and also returns its hidden values."""
-    hidden = dense_layers(model)[:-1]
-    activations = [model.layers[model.layers.index(layer) + 1] for layer in hidden]
-    view = keras.Model(
-        model.input, [*(layer.output for layer in hidden + activations), model.output]
-    )
+    hidden = [layer for layer in model.layers if layer.name.startswith("phi_")]
+    before, after = [phi.input for phi in hidden], [phi.output for phi in hidden]
+    view = keras.Model(model.input, [*before, *after, model.output])
 
     def trace(x: tf.Tensor) -> Trace:
         *values, scores = keras.tree.flatten(view(x))
@@ -135,8 +137,12 @@ def draw_weights(init: str, stddev: float, shape: tuple[int, ...], seed: int) ->
 
 def first_weights(model: keras.Model, recipe: Recipe, data: Dataset, rows: int) -> list[np.ndarray]:
     """Starting values for `model.weights`. A shortcut's line is fitted to the first `rows`."""
-    values = {}
-    for number, weight in enumerate(model.weights):
+    values = {
+        weight.path: np.full(weight.shape, weight.name in ("gamma", "moving_variance"), np.float32)
+        for weight in model.weights
+    }
+    drawn = [weight for weight in model.weights if not weight.path.startswith("norm_")]
+    for number, weight in enumerate(drawn):  # the same with and without normalisation
         random = weight.name == "kernel" or recipe.random_biases
         values[weight.path] = draw_weights(
             recipe.init if random else "zeros",

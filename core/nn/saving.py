@@ -11,7 +11,7 @@ from core.records import Network
 
 def keras_file(network: Network, target_scale: float, target_offset: float) -> bytes:
     """The model ends in its answer: class probabilities, or the target in its own units."""
-    trained = build_model(network.recipe.but(dropout=0.0, precision="float32"), network.shape)
+    trained = build_model(network.recipe, network.shape, stock=True)
     trained.set_weights(network.weights)
     answer = network.shape.task.answers(trained.output, network.recipe, target_scale, target_offset)
     with tempfile.TemporaryDirectory() as folder:

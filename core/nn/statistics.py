@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from core.data.dataset import Shape
 from core.nn.model import as_inputs, dense_layers, row_specs, tracer
+from core.nn.normalisation import batch_of
 from core.recipe import Recipe
 from core.recipe.catalog import ACTIVATIONS, DEAD_SLOPE, SATURATED_SLOPE
 
@@ -20,12 +21,12 @@ def rms(values: tf.Tensor) -> tf.Tensor:
 def layer_statistics(
     model: keras.Model, recipe: Recipe, shape: Shape
 ) -> Callable[[np.ndarray, np.ndarray], dict[str, tf.Tensor]]:
-    """A function that measures `model` on rows `x` with targets `y`."""
+    """A function that measures `model` on rows `x` with targets `y`, as one batch."""
     trace, kernels = tracer(model), [layer.kernel for layer in dense_layers(model)]
 
     @tf.function(input_signature=row_specs(shape), autograph=False)
     def measure(x: tf.Tensor, y: tf.Tensor) -> dict[str, tf.Tensor]:
-        with tf.GradientTape(persistent=True) as tape:
+        with tf.GradientTape(persistent=True) as tape, batch_of(tf.ones_like(y)):
             before, after, scores = trace(as_inputs(x))
             loss = tf.reduce_mean(shape.task.losses(y, scores, recipe))
         slopes = [tf.abs(tape.gradient(h, a)) for a, h in zip(before, after, strict=True)]

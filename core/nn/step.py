@@ -26,6 +26,6 @@ def build_optimizer(recipe: Recipe, model: keras.Model) -> keras.Optimizer:
     optimizer = getattr(keras.optimizers, entry.keras_class)(
         weight_decay=recipe.weight_decay or None, **entry.options
     )
-    optimizer.exclude_from_weight_decay(var_names=["bias"])
+    optimizer.exclude_from_weight_decay(var_names=["bias", "gamma", "beta"])
     optimizer.build(model.trainable_weights)
     return optimizer

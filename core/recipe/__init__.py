@@ -8,6 +8,7 @@ from core.recipe.settings import Choice, Flag, Number, Settings, Several, Widths
 
 EPOCH_STOPS = (*range(1, 11), 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 150, 200, 300, 500, 1000)
 BATCH_STOPS = (1, 2, 4, 8, 16, 32, 60, 64, 128, 256, 512, 1024)
+ROW_STOPS = (0, 10, 20, 30, 50, 100, 200, 300, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000)
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,13 @@ class Recipe(Settings):
         step=0.01,
         needs=("activation", "leaky_relu"),
     ).default(0.01)
+    normalisation: str = Choice(
+        "Normalisation",
+        "Rescale what goes into each activation to mean 0 and variance 1: each unit over the "
+        "batch's rows, or each row over the layer's units. Deep networks then train from almost "
+        "any first weights.",
+        {"none": "None", "batch": "Batch", "layer": "Layer"},
+    ).default("none")
     init: str = Choice(
         "Init",
         "How the first weights are drawn. Glorot and He work out a stddev from each layer's "
@@ -136,6 +144,25 @@ class Recipe(Settings):
         0.0,
         1.0,
         stops=(0.0, *log_stops(1e-4, 1)),
+    ).default(0.0)
+    training_rows: int = Number(
+        "Training rows",
+        "Learn from only this many of the training rows, to see what less data does.",
+        0,
+        1_000_000,
+        stops=ROW_STOPS,
+        zero="all",
+        recompiles=False,
+    ).default(0)
+    label_noise: float = Number(
+        "Label noise",
+        "The share of training labels that are drawn again at random, so that some are wrong. "
+        "Validation and test rows keep their true labels.",
+        0.0,
+        1.0,
+        step=0.05,
+        only_for="classes",
+        recompiles=False,
     ).default(0.0)
     validation: float = Number(
         "Validation share",

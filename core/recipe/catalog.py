@@ -4,6 +4,7 @@ Entries name Keras objects instead of holding them, so that the server can list 
 importing TensorFlow.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 # Below these slopes, a unit counts as dead or saturated.
@@ -115,13 +116,18 @@ OPTIMIZERS = {
 class Init:
     label: str
     keras_class: str  # in `keras.initializers`
-    takes_stddev: bool = False
+    # The weights' variance, from a layer's inputs and units. With none, the stddev is a setting.
+    variance: Callable[[int, int], float] | None = None
+
+    @property
+    def takes_stddev(self) -> bool:
+        return self.variance is None
 
 
 INITS = {
-    "truncated_normal": Init("Truncated normal", "TruncatedNormal", takes_stddev=True),
-    "normal": Init("Normal", "RandomNormal", takes_stddev=True),
-    "glorot": Init("Glorot", "GlorotUniform"),
-    "he": Init("He", "HeNormal"),
-    "zeros": Init("Zeros", "Zeros"),
+    "truncated_normal": Init("Truncated normal", "TruncatedNormal"),
+    "normal": Init("Normal", "RandomNormal"),
+    "glorot": Init("Glorot", "GlorotUniform", lambda inputs, units: 2 / (inputs + units)),
+    "he": Init("He", "HeNormal", lambda inputs, units: 2 / inputs),
+    "zeros": Init("Zeros", "Zeros", lambda inputs, units: 0),
 }

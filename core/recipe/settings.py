@@ -123,6 +123,7 @@ class Number(Setting):
     high: float
     step: float | None = None
     stops: tuple[float, ...] = ()
+    zero: str = ""  # the word for 0, if that has a meaning of its own
 
     @property
     def whole(self) -> bool:
@@ -130,7 +131,8 @@ class Number(Setting):
 
     @property
     def expected(self) -> str:
-        return f"a {'whole ' * self.whole}number from {self.low:g} to {self.high:g}"
+        numbers = f"a {'whole ' * self.whole}number from {self.low:g} to {self.high:.7g}"
+        return f"{self.zero}, or {numbers}" if self.zero else numbers
 
     def allows(self, value: Any) -> bool:
         return isinstance(value, int if self.whole else int | float) and (
@@ -138,10 +140,12 @@ class Number(Setting):
         )
 
     def parse(self, text: str) -> float:
+        if self.zero and text == self.zero:
+            return 0
         return int(text) if self.whole else float(text)
 
     def spell(self, value: Any) -> str:
-        return str(value).removesuffix(".0")
+        return self.zero if self.zero and not value else str(value).removesuffix(".0")
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,13 @@ CASES = {  # recipe, data, and the epochs that the run may answer with
         table(3),
         [0],
     ),
+    "batch normalisation of a few mislabelled rows": (
+        BINNED.but(
+            normalisation="batch", training_rows=70, label_noise=0.2, early_stopping=False
+        ).but(optimizer="momentum"),
+        table(3),
+        [5],
+    ),
     "penalties and two rounds": (
         SMALL.but(l1=1e-3, weight_decay=0.1, schedule="cosine", rounds=2, optimizer="momentum"),
         table(2),

@@ -1,5 +1,6 @@
 """The bridge to the files in `web/`, which do what Streamlit's own elements cannot."""
 
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,17 @@ def markup(template: str, **values: Any) -> str:
     return TEMPLATES.get_template(template).render(values)
 
 
-def figure(template: str, key: str, **values: Any) -> None:
-    """Show a template from `web/`. Its elements are updated in place, so nothing flickers."""
-    component("figure")(key=key, data={"markup": markup(template, **values)})
+def figure(
+    template: str, key: str, on_pick: Callable[[str], None] | None = None, **values: Any
+) -> None:
+    """Show a template from `web/`. Its elements are updated in place, so nothing flickers.
+
+    A click on an element with `data-pick="text"` gives `on_pick` that text.
+    """
+
+    def picked() -> None:
+        if on_pick and isinstance(text := st.session_state[key].get("picked"), str):
+            on_pick(text)
+
+    events = {"on_picked_change": picked} if on_pick else {}
+    component("figure")(key=key, data={"markup": markup(template, **values)}, **events)

@@ -1,14 +1,19 @@
 """The controls of a recipe, shared by every page that trains."""
 
+import math
 from collections.abc import Collection, Mapping
+from itertools import pairwise
 
 import streamlit as st
 
+from core.data.dataset import Shape
+from core.data.plan import layer_sizes
 from core.data.sources import DATASETS, Source
 from core.recipe import Recipe
 from core.recipe.catalog import INITS
+from pages.components.shell.address import address
 from pages.components.shell.forms import Form
-from pages.components.shell.widgets import select
+from pages.components.shell.widgets import select, setting_widget
 
 CUSTOM = "Custom"
 HEADLINES = ("learning_rate", "epochs", "stddev")
@@ -32,14 +37,43 @@ def preset_picker(form: Form[Recipe], presets: Mapping[str, Recipe]) -> None:
     )
 
 
-def headline_sliders(form: Form[Recipe]) -> None:
-    form.widgets(*HEADLINES)
-    init = INITS[form.value.init]
-    st.caption(
-        f"Init is {init.label.lower()}, with this stddev."
-        if init.takes_stddev
-        else f"Init is {init.label}. Move the slider to use a stddev."
-    )
+def _stddevs(recipe: Recipe, shape: Shape) -> list[float]:
+    """What an init such as He's works out for each layer. None if the stddev is a setting."""
+    variance, layers = INITS[recipe.init].variance, pairwise(layer_sizes(recipe, shape))
+    drawn = list(layers)[: -1 if recipe.shortcut else None]  # a linear start's output is zero
+    return [float(f"{math.sqrt(variance(*layer)):.3g}") for layer in drawn] if variance else []
+
+
+def stddev_slider(form: Form[Recipe], shape: Shape | None) -> None:
+    """It stands at the stddev in use. Where an init works that out, it is the first layer's."""
+    recipe = form.value
+    worked_out = {
+        init: _stddevs(recipe.but(init=init), shape) if shape else []
+        for init in (form.default.init, recipe.init)
+    }
+    inits = {stddevs[0]: init for init, stddevs in worked_out.items() if stddevs}
+    in_use, label = worked_out[recipe.init], INITS[recipe.init].label
+
+    def take(stddev: float) -> None:
+        form.change(**{"init": inits[stddev]} if stddev in inits else {"stddev": stddev})
+
+    marks = {stddev: INITS[init].label for stddev, init in inits.items()}
+    if INITS[recipe.init].takes_stddev:
+        marks.pop(recipe.stddev, None)
+    value = in_use[0] if in_use else recipe.stddev
+    setting_widget(f"{form.name}.stddev", Recipe.specs()["stddev"], value, take, marks=marks)
+    address().publish()
+    if INITS[recipe.init].takes_stddev:
+        st.caption(f"Init is {label.lower()}, with this stddev.")
+    elif any(in_use):
+        st.caption(f"Init is {label}. By layer: {', '.join(f'{s:.2g}' for s in in_use)}.")
+    else:
+        st.caption(f"Init is {label}. Move the slider to use a stddev.")
+
+
+def headline_sliders(form: Form[Recipe], shape: Shape | None = None) -> None:
+    form.widgets("learning_rate", "epochs")
+    stddev_slider(form, shape)
     if (recipe := form.value).rounds > 1:
         st.caption(f"{recipe.rounds} rounds make {recipe.total_epochs} epochs in all.")
     else:

@@ -1,11 +1,13 @@
 """A trainer: the controls on the left, the live monitor on the right."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
 
 from core.data.sources import Source
+from core.errors import Refusal
 from core.recipe import Recipe
 from core.runs.experiments import EXPERIMENTS
 from core.runs.run import Run
@@ -59,7 +61,10 @@ def trainer(
             data.widget(first)
         else:
             controls.preset_picker(form, {**source.spec.presets_for(), "Default": form.default})
-        controls.headline_sliders(form)
+        shape = None
+        with suppress(Refusal):  # which is shown below
+            shape = session().dataset(source, form.value).shape
+        controls.headline_sliders(form, shape)
         button = st.container()
         form.widgets(*in_view)
         if data:

@@ -1,6 +1,10 @@
 // Shows markup that the server rendered. If only values changed, the same elements stay.
 // A figure with a `serial` answers that drawing, and the pad may bring it the next by itself.
-export default function ({ data, parentElement }) {
+export default function ({ data, parentElement, setTriggerValue }) {
+  parentElement.host.onclick = event => {
+    const picked = event.composedPath().find(element => element.dataset?.pick !== undefined)
+    if (picked) setTriggerValue("picked", picked.dataset.pick)
+  }
   show(parentElement, data)
   if (!data.key) return
   ;(window.penFigures ??= {})[data.key] = next => show(parentElement, next)
