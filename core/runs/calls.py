@@ -18,6 +18,7 @@ __all__ = [
     "plane",
     "probes",
     "saving",
+    "spread",
     "tune",
 ]
 
@@ -47,4 +48,5 @@ else:
     plane = RemoteModule("core.nn.plane")
     probes = RemoteModule("core.nn.probes")
     saving = RemoteModule("core.nn.saving")
+    spread = RemoteModule("core.nn.spread")
     tune = RemoteModule("core.nn.tune")

@@ -57,11 +57,12 @@ class Sweep:
         apart = {"seed", *self.varying()}.union(*(recipe.idle() for recipe in self.all_recipes()))
         return [name for name in Recipe.specs() if name not in apart]
 
-    def check(self) -> None:
+    def check(self, classify: bool = True) -> None:
         """Refuse to sweep a setting that would make no difference."""
         specs, recipes = Recipe.specs(), self.all_recipes()
+        traits = self.source.spec.traits - (set() if classify else {"classes"})
         for name in self.axes:
-            if name not in Recipe.offered(self.source.spec.traits):
+            if name not in Recipe.offered(traits):
                 raise Refusal(f"{specs[name].label} has no effect on {self.source.title}.")
             if (needs := specs[name].needs) and all(name in recipe.idle() for recipe in recipes):
                 other = specs[needs[0]]
@@ -124,16 +125,13 @@ def check_cost(plans: list[Plan]) -> None:
         )
 
 
-def outcome(cell_runs: list[Run]) -> tuple[float, float] | None:
-    """The mean and spread of the validation metric, over the repeats that have finished."""
-    metrics = [
-        run.score.validation_metric
-        for run in cell_runs
-        if run.status is Status.FINISHED and run.score and run.score.validation_metric is not None
-    ]
-    if not metrics:
+def outcome(cell_runs: list[Run], figure: str = "validation_metric") -> tuple[float, float] | None:
+    """The mean and spread of a field of the score, over the repeats that have finished."""
+    finished = (run.score for run in cell_runs if run.status is Status.FINISHED and run.score)
+    values = [value for score in finished if (value := getattr(score, figure)) is not None]
+    if not values:
         return None
-    return statistics.fmean(metrics), statistics.stdev(metrics) if len(metrics) > 1 else 0.0
+    return statistics.fmean(values), statistics.stdev(values) if len(values) > 1 else 0.0
 
 
 def ranking(results: dict[Cell, list[Run]]) -> list[Cell]:

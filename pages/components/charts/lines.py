@@ -18,6 +18,7 @@ class Line:
     points: Sequence[tuple[float, float | None]]
     colour: str
     faint: bool = False  # an earlier run
+    beside: bool = False  # dashed, and under the legend entry of another line with its name
 
 
 def line_chart(
@@ -59,8 +60,10 @@ def _trace(each: Line) -> Spec:
     if len(points) > MOST_POINTS:
         groups = np.arange(len(points)) * MOST_POINTS // len(points)
         columns = [np.bincount(groups, column) / np.bincount(groups) for column in columns]
-    return line(columns[0], columns[1], each.colour, name=each.name) | {
+    return line(columns[0], columns[1], each.colour, dash="dot" * each.beside, name=each.name) | {
+        "legendgroup": each.name,
+        "showlegend": not each.beside,
         "mode": "lines+markers" if len(points) < 25 and not each.faint else "lines",
         "opacity": 0.3 if each.faint else 1,
-        "marker": {"size": 5},
+        "marker": {"size": 5, "symbol": "circle-open" if each.beside else "circle"},
     }

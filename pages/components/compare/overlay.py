@@ -18,7 +18,7 @@ class Entry:
 
 
 def overlay(key: str, entries: list[Entry], part: str, by_time: bool = False) -> None:
-    """The metric on the `part` rows, test or validation, and a chart for each kind of loss."""
+    """The metric, and a chart for each kind of loss: on training rows and on the `part` rows."""
     histories = {entry.name: session().history(entry.run) for entry in entries}
     if not any(history.scores for history in histories.values()):
         st.info("No epoch has been finished here, so there is no curve to compare.")
@@ -29,9 +29,11 @@ def overlay(key: str, entries: list[Entry], part: str, by_time: bool = False) ->
         return [
             Line(
                 entry.name + " (exploded)" * (entry.run.exploded),
-                histories[entry.name].series(f"{part}_{measure}", by, factor),
+                histories[entry.name].series(f"{rows}_{measure}", by, factor),
                 entry.colour,
+                beside=rows == "train",
             )
+            for rows in (part, "train")
             for entry in alike
         ]
 
@@ -40,17 +42,16 @@ def overlay(key: str, entries: list[Entry], part: str, by_time: bool = False) ->
         st.caption(f"{names} reused an identical run's work. These times are that run's.")
     example = entries[0].run
     title, factor = text.metric_axis(example)
-    title = f"{part.title()} {title.replace('Accuracy', 'accuracy')}"
     with st.grid(2, min_column_width=320):
-        with st.container():
+        with st.container(gap=None):
             log = False if example.classify else None
             metrics = lines(entries, "metric", factor)
             line_chart(f"{key}.metric", metrics, title, x_title, log, x_title, 320)
+            st.caption(f"Solid lines are {part} rows, and dotted ones training rows.")
         for loss in dict.fromkeys(text.loss_name(entry.run) for entry in entries):
             alike = [entry for entry in entries if text.loss_name(entry.run) == loss]
             with st.container(gap=None):
-                title = f"{part.title()} loss"
                 line_chart(
-                    f"{key}.{loss}", lines(alike, "loss"), title, x_title, None, x_title, 320
+                    f"{key}.{loss}", lines(alike, "loss"), "Loss", x_title, None, x_title, 320
                 )
                 st.caption(f"This loss is {loss}.")

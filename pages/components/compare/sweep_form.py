@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from core.data.sources import DATASETS, source_of
+from core.data.sources import DATASETS, Source, source_of
 from core.errors import Refusal
 from core.recipe import Recipe
 from core.recipe.settings import Choice, Flag, Number, Settings, Text
@@ -34,7 +34,8 @@ def _suggestion(name: str) -> str:
     if isinstance(spec, Number):
         middle = type(spec.high)(round((spec.low + spec.high) / 2, 2))
         spread = spec.stops[:: len(spec.stops) // 5 + 1] or (spec.low, middle, spec.high)
-        return _spelled(name, DEFAULT.axes.get(name, spread if name != "epochs" else (1, 2, 4)))
+        usual = {**DEFAULT.axes, "epochs": (1, 2, 4), "training_rows": (30, 100, 300, 1000, 3000)}
+        return _spelled(name, usual.get(name, spread))
     return "off, on" if isinstance(spec, Flag) else "none, 16, 128, 256-128" if spec else ""
 
 
@@ -63,12 +64,12 @@ class Choices(Settings):
         (across, across_values), (down, down_values), *_ = [*axes, ("none", "")]
         return cls(across, across_values, down, down_values, sweep.repeats)
 
-    def sweep(self, kind: str, base: Recipe) -> Sweep:
+    def sweep(self, source: Source, base: Recipe) -> Sweep:
         if self.across == self.down:
             raise Refusal("Pick two different settings.")
         axes = {self.across: self.across_values, self.down: self.down_values}
         values = {name: read_values(name, text) for name, text in axes.items() if name != "none"}
-        return Sweep(source_of(kind), base, values, self.repeats)
+        return Sweep(source, base, values, self.repeats)
 
 
 def _base_form(kind: str) -> Form[Recipe]:
@@ -79,13 +80,17 @@ def _base_form(kind: str) -> Form[Recipe]:
     return Form(f"sweep_base.{kind}", default, Recipe.offered(spec.traits))
 
 
+def _options_form(kind: str) -> Form:
+    return Form(f"sweep_data.{kind}", DATASETS[kind].options())
+
+
 def sweep_form() -> None:
-    fixed = {
-        k: spec.title for k, spec in DATASETS.items() if spec.load and not spec.options.specs()
-    }
+    fixed = {kind: spec.title for kind, spec in DATASETS.items() if spec.load}
     data = choice_form("data", "Data", "What every cell trains on.", fixed)
     form, kind = Form("sweep", Choices()).open(), data.value.data
     base, chosen = _base_form(kind).open(), form.value
+    options = _options_form(kind).open()
+    source = source_of(kind, options.value)
     swept = {chosen.across, chosen.down}
     if not base.value.validation:  # cells are ranked on such rows
         base.change(validation=VALIDATION)
@@ -95,23 +100,26 @@ def sweep_form() -> None:
     def use_preset(name: str) -> None:
         if preset := SWEEPS.get(name):
             data.change(data=preset.source.kind)
+            _options_form(preset.source.kind).set(preset.source.options)
             form.set(Choices.of(preset))
             _base_form(preset.source.kind).set(preset.base)
 
     with st.container(border=True, gap="xsmall"):
-        ready = {(s.source.kind, Choices.of(s), s.base): name for name, s in SWEEPS.items()}
-        current = ready.get((kind, chosen, base.value), CUSTOM)
+        ready = {(s.source, Choices.of(s), s.base): name for name, s in SWEEPS.items()}
+        current = ready.get((source, chosen, base.value), CUSTOM)
         names = dict.fromkeys([*SWEEPS, current])
         select("Preset", "sweep.preset", names, current, use_preset, help="Sweeps worth seeing.")
         with st.container():
-            _start_button(lambda: form.checked().sweep(kind, base.checked()))
+            _start_button(lambda: form.checked().sweep(source, base.checked()))
+        data.widget("data")
+        options.widgets(*list(options.names)[:1])
         form.widgets("across", "across_values", "down")
         if chosen.down != "none":
             form.widget("down_values")
         form.widgets("repeats")
         with st.expander("The other settings", key="sweep_more", on_change="rerun") as folder:
             if folder.open:
-                data.widget("data")
+                options.widgets(*list(options.names)[1:])
                 # Cells settle these for themselves, and the results' caption says how.
                 swept |= {"init"} if "stddev" in swept else set()
                 swept |= {"learning_rate"} if "optimizer" in swept else set()
@@ -122,7 +130,8 @@ def _start_button(chosen: Callable[[], Sweep]) -> None:
     sweep, label = None, "Run the sweep"
     with refusals_shown():
         (wanted := chosen()).check()
-        session().prepare(wanted.source, wanted.all_recipes()[0])
+        plan = session().prepare(wanted.source, wanted.all_recipes()[0])
+        wanted.check(classify=bool(plan.shape.classes))
         sweep, label = wanted, f"{label}: {len(wanted.all_recipes())} runs"
     if go_button(label, "run_sweep", disabled=not sweep) and sweep:
         with refusals_shown(as_toast=True):

@@ -12,6 +12,7 @@ from core.runs.sweeps import MAX_SWEEPS, Cell, Sweep, outcome, ranking
 from pages.components import charts
 from pages.components.charts import named_axis
 from pages.components.charts.palette import SERIES
+from pages.components.compare.against_value import against_value
 from pages.components.compare.overlay import Entry, overlay
 from pages.components.shell import navigation, text
 from pages.components.shell.forms import Form
@@ -93,10 +94,13 @@ def _show(id: str, sweep: Sweep) -> None:
             for number, (cell, cell_runs) in enumerate(results.items())
             if cell_runs
         ]
-        overlay(f"sweep.{id}", entries, "validation")
+        against_value(f"against.{id}", sweep, results)
+        if st.toggle("Show the curves over time", key="sweep_curves", help="Of each first seed."):
+            overlay(f"sweep.{id}", entries, "validation")
     shared = controls.summary(
         sweep.recipes(sweep.cells()[0])[0], Recipe(), runs[0].classify, sweep.shared()
     )
+    shared = " · ".join(filter(None, [shared, controls.data_summary(sweep.source)]))
     st.caption(f"Scored on validation rows, never on the test set. All runs: {text.plain(shared)}")
     _ranking(id, sweep, results)
 

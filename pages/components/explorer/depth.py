@@ -20,11 +20,20 @@ from pages.components.shell.navigation import go_to, trainer_link
 
 ROWS = 64
 TRAINER_LAYERS = 8
+UNNORMALISED = (
+    "Each layer multiplies both by roughly one factor, so unless it is close to 1, depth turns it "
+    "into nothing or infinity."
+)
+NORMALISED = (
+    "Normalisation resets the size in every layer, so the stddev hardly matters on the way forward. "
+    "On the way back, gradients can still grow through many layers."
+)
 
 
 @dataclass(frozen=True)
 class Depth(Settings):
     activation: str = like_recipe("activation", "relu")
+    normalisation: str = like_recipe("normalisation", "none")
     depth: int = Number("Depth", "How many hidden layers.", 2, 30, step=1).default(12)
     width: int = Number(
         "Width", "Units in each layer.", 8, 256, stops=(8, 16, 32, 64, 128, 256)
@@ -50,7 +59,7 @@ def depth_view() -> None:
         round(math.sqrt(gain / chosen.width), 4): name for name, gain in [("Glorot", 1), ("He", 2)]
     }
     with controls:
-        form.widgets("activation", "depth", "width")
+        form.widgets("activation", "normalisation", "depth", "width")
         form.widget("stddev", marks=marks)
         with st.container(horizontal=True, gap="xsmall"):
             for stddev, name in marks.items():
@@ -62,7 +71,11 @@ def depth_view() -> None:
                 )
         hidden = (chosen.width,) * min(chosen.depth, TRAINER_LAYERS)
         recipe: Recipe = DIGITS["Default"].but(
-            hidden=hidden, activation=chosen.activation, init="normal", stddev=chosen.stddev
+            hidden=hidden,
+            activation=chosen.activation,
+            normalisation=chosen.normalisation,
+            init="normal",
+            stddev=chosen.stddev,
         )
         page, query = trainer_link(MNIST, recipe)
         if st.button("Train this on MNIST", type="primary", width="stretch"):
@@ -79,6 +92,7 @@ def depth_view() -> None:
         chosen.depth,
         chosen.width,
         chosen.stddev,
+        chosen.normalisation,
     )
     with picture:
         for column, name, direction, way, colour in zip(
@@ -103,6 +117,5 @@ def depth_view() -> None:
                 )
         st.caption(
             f"{ROWS} real digits go through untrained layers, and the loss's gradient comes back. "
-            "Each layer multiplies both by roughly one factor, so unless it is close to 1, depth "
-            "turns it into nothing or infinity."
+            + (UNNORMALISED if chosen.normalisation == "none" else NORMALISED)
         )

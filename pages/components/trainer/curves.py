@@ -16,6 +16,7 @@ LAYER_STATISTICS = {
     "activation": "Activation size",
     "weight": "Weight size",
     "moved": "Change in the weights",
+    "update": "Update ÷ weight",
     "variety": "Difference between units",
 }
 
@@ -86,13 +87,14 @@ def layer_chart(key: str, run: Run, statistic: str) -> None:
     """One field of the run's snapshots, with a line for each layer."""
     names, snapshots = layer_names(run), run.history.snapshots
     shares = statistic == "stuck"
+    figures = [(s.epoch, values) for s in snapshots if (values := getattr(s, statistic))]
     lines = [
         Line(
             names[layer],
-            [(s.epoch, getattr(s, statistic)[layer] * (100 if shares else 1)) for s in snapshots],
+            [(epoch, values[layer] * (100 if shares else 1)) for epoch, values in figures],
             ramp_colour(layer, len(names)),
         )
-        for layer in range(len(getattr(snapshots[0], statistic)) if snapshots else 0)
+        for layer in range(len(figures[0][1]) if figures else 0)
     ]
     stuck = "Saturated outputs" if ACTIVATIONS[run.recipe.activation].saturates else "Dead units"
     title = f"{stuck} (%)" if shares else LAYER_STATISTICS[statistic]

@@ -3,7 +3,6 @@
 import numpy as np
 import streamlit as st
 
-from core.data.dataset import Dataset
 from core.records import Network
 from core.runs.calls import probes
 from core.runs.run import Run
@@ -13,10 +12,12 @@ from pages.components.shell.browser import figure
 from pages.components.shell.frame import lab
 from pages.components.trainer.answers import Trained, cached, explain_absence, when_trained
 from pages.components.trainer.curves import layer_chart, layer_names
+from pages.components.trainer.histograms import activation_histogram, gradient_histogram
 
 EXPLANATIONS = {
     "gradient": "How hard the loss pulls on the weights. Near zero, a layer stops learning.",
     "activation": "How large each layer's outputs are. Healthy ones stay within sight of 1.",
+    "update": "One step's size over the weights' size. Around 0.001 is a common rule of thumb.",
     "stuck": "Units where the activation is flat. They pass no gradient back.",
     "moved": "How far each layer's weights have come from where they started.",
 }
@@ -30,6 +31,10 @@ def layers_view(run: Run | None) -> None:
         explain_absence(None)
         return
     with st.grid(2, min_column_width=320):
+        if trained := Trained.of(run, settled=False):
+            for histogram in (activation_histogram, gradient_histogram):
+                with st.container():
+                    histogram(trained)
         for statistic, explanation in EXPLANATIONS.items():
             with st.container():
                 layer_chart(f"layers.{statistic}", run, statistic)
@@ -38,7 +43,7 @@ def layers_view(run: Run | None) -> None:
 
 def weights_view(trained: Trained) -> None:
     run, network = trained.run, trained.network
-    names, outputs = _look_inside(network, trained.data)
+    names = _parameter_names(network)
     parameters = dict(zip(names, network.weights, strict=True))
     kernels = [
         p for n, p in parameters.items() if n.startswith(("hidden", "output")) and p.ndim == 2
@@ -51,16 +56,11 @@ def weights_view(trained: Trained) -> None:
         default=layers[0],
         required=True,
         wrap=True,
-        help="Whose weights and outputs to count.",
+        help="Whose weights to count.",
     )
     layer = layers.index(name)
     colour = ramp_colour(layer, len(layers))
-    left, right = st.columns(2)
-    with left:
-        charts.histogram("weights", _some(kernels[layer]), "Weight", "Weights", colour)
-    with right:
-        title = "Activation, over 128 training rows"
-        charts.histogram("outputs", outputs[layer], title, "Outputs", colour)
+    charts.histogram("weights", _some(kernels[layer]), "Weight", "Weights", colour)
 
     if network.shape.pixels:
         st.subheader("What the first layer looks for", anchor=False)
@@ -90,9 +90,8 @@ def weights_view(trained: Trained) -> None:
 
 
 @cached
-def _look_inside(network: Network, data: Dataset) -> tuple[list[str], list[np.ndarray]]:
-    outputs = lab().call_quick(probes.layer_outputs, network, data.x[: min(128, data.train_rows)])
-    return lab().call_quick(probes.parameter_names, network), [_some(values) for values in outputs]
+def _parameter_names(network: Network) -> list[str]:
+    return lab().call_quick(probes.parameter_names, network)
 
 
 def _some(values: np.ndarray) -> np.ndarray:
