@@ -8,9 +8,11 @@ from core.data.sources import source_of, titles
 from core.runs.calls import probes
 from core.runs.run import Run
 from pages.components.charts.palette import picture
+from pages.components.mnist.follow import Followed, follow_view
+from pages.components.mnist.network import network_view
 from pages.components.shell import frame, pages
 from pages.components.shell.browser import figure
-from pages.components.shell.forms import switch
+from pages.components.shell.forms import Form, switch
 from pages.components.shell.frame import lab
 from pages.components.trainer.answers import when_trained
 from pages.components.trainer.classes import classes_view
@@ -22,6 +24,7 @@ from pages.components.trainer.layout import trainer
 frame.open_page(pages.MNIST)
 source = source_of(switch("data", "Data", "The pictures to learn from.", titles("pictures")))
 form = recipe_form(source.kind)
+followed = Form("followed", Followed()).open()
 
 
 @st.cache_data(max_entries=32, show_spinner=False)
@@ -34,9 +37,7 @@ def preview(kinds: tuple[str, ...]) -> list[tuple[str, str]]:
 
 
 def augmentation_view(_: Run | None) -> None:
-    if not (kinds := form.value.augmentation):
-        st.info("Pick a kind under Augmentation to see what it does. Try the Augmented preset.")
-        return
+    kinds = form.value.augmentation
     st.caption(
         "Each strip starts with a real digit, followed by nine ways the network may meet it."
     )
@@ -46,12 +47,12 @@ def augmentation_view(_: Run | None) -> None:
 
 
 views = {
+    "Network": network_view(source, form),
     "Curves": curves_view,
+    "Follow one digit": lambda run: follow_view(source, form.value, followed, run),
     **INSPECTORS,
     "Results": when_trained(classes_view),
-    "Augmentation": augmentation_view,
 }
-in_view = ("augmentation",) if "augmentation" in form.names else ()
-if not in_view:
-    del views["Augmentation"]
-trainer(source, form, views, in_view=in_view)
+if form.value.augmentation:
+    views["Augmentation"] = augmentation_view
+trainer(source, form, views, elsewhere=("hidden",))

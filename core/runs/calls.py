@@ -36,6 +36,7 @@ if TYPE_CHECKING:
         plane,
         probes,
         saving,
+        spread,
         tune,
     )
 else:

@@ -25,8 +25,8 @@ UNNORMALISED = (
     "into nothing or infinity."
 )
 NORMALISED = (
-    "Normalisation resets the size in every layer, so the stddev hardly matters on the way forward. "
-    "On the way back, gradients can still grow through many layers."
+    "Normalisation resets the size in every layer, so the stddev hardly matters on the way "
+    "forward. On the way back, gradients can still grow through many layers."
 )
 
 

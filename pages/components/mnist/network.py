@@ -10,16 +10,35 @@ from core.data.plan import count_parameters, layer_sizes
 from core.data.sources import Source
 from core.recipe import Recipe
 from core.recipe.settings import Widths
+from core.runs.run import Run
 from pages.components.charts.palette import picture
+from pages.components.shell.address import address
 from pages.components.shell.browser import figure
 from pages.components.shell.forms import Form
 from pages.components.shell.frame import session
+from pages.components.trainer.answers import View
 
 ACROSS, DOWN = 4, 5  # the pictures shown
 HEIGHT = 150
 
 
-def network_view(source: Source, form: Form[Recipe]) -> None:
+def network_view(source: Source, form: Form[Recipe]) -> View:
+    """The view runs as part of the monitor alone, so an edit there has to run the page again."""
+
+    def edits() -> object:
+        return form.value.hidden, dict(address().invalid)
+
+    known = edits()
+
+    def view(_: Run | None) -> None:
+        _network(source, form)
+        if edits() != known:
+            st.rerun()
+
+    return view
+
+
+def _network(source: Source, form: Form[Recipe]) -> None:
     recipe, spec = form.value, Recipe.specs()["hidden"]
     assert isinstance(spec, Widths)
     data, hidden = session().dataset(source, recipe), recipe.hidden

@@ -33,8 +33,10 @@ def trainer(
     metrics: Callable[[Run], dict[str, str]] | None = None,
     in_view: tuple[str, ...] = (),
     data: Form[Any] | None = None,
+    elsewhere: tuple[str, ...] = (),
 ) -> None:
-    """`views` are the tabs before Download. Settings `in_view` are not folded away.
+    """`views` are the tabs before Download. Settings `in_view` are not folded away, and
+    those `elsewhere` are in a view.
 
     `data` is a form that shapes the data. Its first setting stands where presets would.
     """
@@ -77,8 +79,17 @@ def trainer(
             if go_button("Train", "train", disabled=not allowed):
                 steer(state.train, source, form.value)
                 address().publish()
-        controls.more_settings(form, classify, in_view)
+        controls.more_settings(form, classify, in_view + elsewhere)
+    _leave_the_preview(f"{source.kind}.tab", state.run)
     with right, refusals_shown(), st.container(key="monitor", gap=None):
         component("reveal")(key="reveal", data=st.session_state.pop("just_started", ""))
         with st.container():
             monitor(state, classify, {**views, "Download": downloads_view}, metrics)
+
+
+def _leave_the_preview(tabs: str, run: Run | None) -> None:
+    """The Network tab is where a visitor starts. A run that comes on screen opens its Curves."""
+    id, state = run and run.id, st.session_state
+    if id and id != state.get(f"{tabs}.run") and state.get(f"{tabs}.kept", "Network") == "Network":
+        state[tabs] = state[f"{tabs}.kept"] = "Curves"
+    state[f"{tabs}.run"] = id
