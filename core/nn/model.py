@@ -16,7 +16,7 @@ from core.recipe import Recipe
 from core.recipe.catalog import INITS
 
 
-def activation_layer(name: str, slope: float, **options: str) -> keras.Layer:
+def activation_layer(name: str, slope: float, /, **options: str) -> keras.Layer:
     if name == "leaky_relu":
         return layers.LeakyReLU(slope, **options)
     return layers.Activation(name, **options)
