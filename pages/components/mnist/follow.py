@@ -77,13 +77,13 @@ def follow_view(source: Source, recipe: Recipe, form: Form[Followed], run: Run |
         follow.follow, network, pixels, chosen.digit, chosen.step_rate, steps
     )
     sound = np.isfinite(passage["losses"][-1])
-    for label, count, enabled, kind in [
-        ("Take the step", steps + 1, sound and steps < MOST_STEPS, "primary"),
-        ("Undo all", 0, steps > 0, "secondary"),
+    for label, count, enabled in [
+        ("Take the step", steps + 1, sound and steps < MOST_STEPS),
+        ("Undo all", 0, steps > 0),
     ]:
         buttons.button(
             label,
-            type=kind,
+            type="primary" if count else "secondary",
             size="small",
             disabled=not enabled,
             on_click=st.session_state.update,
