@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import streamlit as st
 
 from core.data.mnist import SIDE, mnist
@@ -81,3 +82,14 @@ def pad(prepared: bool, answerer: wire.Answerer) -> Drawing | None:
     if problem:
         raise problem
     return drawing
+
+
+def sketch(key: str) -> np.ndarray | None:
+    """Show a bare pad. Returns all its ink as one prepared digit of 28x28, if it has any."""
+    sent = st.session_state.get(key, {}).get("drawing")
+    sent = sent if wire.is_drawing(sent) else {"serial": 0}
+    data = {"side": strokes.PAD, "pen": strokes.PAD_PEN, "mostPoints": strokes.MAX_POINTS}
+    data |= {"answered": sent["serial"], "bare": True}
+    component("pad")(key=key, data=data, on_drawing_change=lambda: None)
+    drawing = drawn(sent, prepared=True)
+    return drawing.pixels if drawing else None

@@ -114,6 +114,7 @@ function makePad(canvas, root, first) {
     if (event.pointerId === pointer) pointer = null
     tell()
   }
+  root.querySelector("#sample").hidden = Boolean(first.bare)
   root.querySelector("#undo").onclick = () => replace(strokes.slice(0, -1))
   root.querySelector("#clear").onclick = () => replace([])
   root.querySelector("#sample").onclick = () => replace([], Math.floor(Math.random() * 1e6))
