@@ -1,7 +1,7 @@
 """Sweeps: one recipe, trained for every combination of the values of one or two settings."""
 
 import statistics
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
@@ -29,6 +29,7 @@ class Sweep:
     base: Recipe
     axes: dict[str, tuple[Any, ...]]  # setting -> its values
     repeats: int = 1
+    look_for: str = field(default="", compare=False)  # in a ready-made one
 
     @property
     def title(self) -> str:
@@ -101,6 +102,15 @@ SWEEPS = {
         sources.HOUSING,
         HOUSING["Tutorial: concise"].but(epochs=20, validation=VALIDATION),
         {"scaling": ("none", "min_max", "standard", "quantile", "bins")},
+    ),
+    "Double descent": Sweep(
+        sources.MNIST,
+        Recipe(learning_rate=0.005, batch_size=256, epochs=300, validation=VALIDATION).but(
+            training_rows=1000, label_noise=0.2
+        ),
+        {"hidden": tuple((units,) for units in (1, 2, 3, 4, 6, 8, 12, 16, 64, 256))},
+        look_for="The validation loss falls, climbs while networks only just manage to learn the "
+        "wrong labels too, and falls again for those that do so with room to spare.",
     ),
 }
 

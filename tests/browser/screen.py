@@ -17,6 +17,7 @@ from tests.browser.actions import settled
 from tests.helpers import eventually
 
 TABLE_ROWS = 300
+WORKED_OUT = ("He", "Glorot", "Zeros")
 SHOWN = """() => {
   const shown = {}
   const each = (id, read) => document.querySelectorAll(`[data-testid=${id}]`).forEach(widget => {
@@ -86,7 +87,11 @@ def disagreements(page):
     found = {}
     for label in shown.keys() & labels.keys():
         seen, wanted = shown[label], labels[label]
-        if isinstance(wanted, str | bool):
+        if label == "Init stddev" and labels.get("Init") in WORKED_OUT:
+            agree = seen.endswith(f"({labels['Init']})")
+        elif seen == "all":
+            agree = wanted == 0
+        elif isinstance(wanted, str | bool):
             agree = seen == wanted
         else:
             agree = abs(float(seen.split()[0]) - wanted) <= 1e-9 + 0.005 * (abs(wanted) >= 0.3)

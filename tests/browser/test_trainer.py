@@ -17,7 +17,8 @@ def test_the_default_run_and_all_its_tabs(visit):
     expect(metric(page, "Test accuracy")).to_have_text(HIGH)
     expect(page.get_by_test_id("stAlert")).to_have_count(0)
     open_tab(page, "Inside")
-    sees(page, "Dead units (%)")
+    for title in ["Dead units (%)", "Update ÷ weight", "Healthy layers lie close together"]:
+        sees(page, title)
     open_tab(page, "Weights")
     expect(page.get_by_alt_text("Weights of unit")).to_have_count(48)
     choose(page, "Show the values of", "output/kernel")
@@ -28,9 +29,35 @@ def test_the_default_run_and_all_its_tabs(visit):
     with page.expect_download() as download:
         button(page, "Model (.keras)").click()
     assert download.value.path().read_bytes().startswith(b"PK")
-    open_tab(page, "Augmentation")
+    page.get_by_text("More settings").click()
     page.get_by_text("Elastic", exact=True).click()
+    open_tab(page, "Augmentation")
     expect(page.get_by_alt_text("Distortions")).to_have_count(10)
+
+
+def test_layers_are_edited_on_the_picture_and_one_digit_is_followed(visit):
+    page = visit("mnist_trainer?epochs=1")
+    sees(page, "0.0505 (He)")  # the square root of 2 / 784
+    sees(page, "235,146 parameters")
+    page.get_by_label("Add a layer").click()
+    sees(page, "W [128,128]")
+    page.get_by_label("Remove layer 1").press("Enter")
+    sees(page, "W [784,128]")
+    expect(page).to_have_url(re.compile("hidden=128-128"))
+    page.go_back()
+    sees(page, "W [784,256]")
+    page.go_back()
+    sees(page, "235,146 parameters")
+    open_tab(page, "Follow one digit")
+    sees(page, "The untrained network answers")
+    train(page)
+    sees(page, "The trained network answers")
+    button(page, "Take the step").click()
+    words = page.get_by_text("After 1 step").inner_text()
+    before, after = map(float, re.findall(r"loss (\d+\.\d+)", words))
+    assert after < 0.8 * before
+    button(page, "Undo all").click()
+    expect(page.get_by_text("After 1 step")).to_be_hidden()
 
 
 def test_a_run_outlasts_widgets_pages_reloads_and_keeps_its_zoom(visit):
@@ -51,7 +78,7 @@ def test_a_run_outlasts_widgets_pages_reloads_and_keeps_its_zoom(visit):
     assert chart.evaluate(state)[:2] == [False, zoom]
 
     slider(page, "Init stddev").press("ArrowRight")
-    expect(page).to_have_url(re.compile("init=truncated_normal&stddev=0.15"))
+    expect(page).to_have_url(re.compile("init=truncated_normal&stddev=0.07"))
     sees(page, "Init He ·")  # the run is still shown with its own settings
     go_to(page, "Home")
     sees(page, "Experiments")
@@ -96,7 +123,7 @@ def test_an_experiment_explodes_and_one_click_fixes_it(visit):
 def test_a_shared_link_reproduces_the_run_and_visitors_are_kept_apart(visit):
     first = visit("mnist_trainer?epochs=1&learning_rate=0.0123")
     slider(first, "Init stddev").press("ArrowLeft")
-    expect(first).to_have_url(re.compile("stddev=0.07"))
+    expect(first).to_have_url(re.compile("stddev=0.05"))
     train(first)
     assert first.evaluate("localStorage.mlpPlaygroundVisitor") not in first.url
 
@@ -112,7 +139,6 @@ def test_a_shared_link_reproduces_the_run_and_visitors_are_kept_apart(visit):
 
 def test_train_takes_what_was_just_typed_and_the_run_keeps_its_own_link(visit):
     page = visit("mnist_trainer?epochs=1")
-    page.get_by_text("More settings").click()
     page.get_by_role("textbox", name="Hidden layers").fill("24")
     train(page)
     slider(page, "Epochs").press("ArrowRight")

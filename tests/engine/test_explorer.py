@@ -66,3 +66,17 @@ def test_thirty_layers_vanish_hold_or_explode(stddev, low, high):
     sizes = explorer.through_depth(mnist().x[:64], mnist().y[:64], "relu", 30, 128, stddev)
     assert low < sizes["activation"][-1] / sizes["activation"][0] < high
     assert low < sizes["gradient"][0] / sizes["gradient"][-1] < high
+
+
+@pytest.mark.parametrize(("kind", "axis"), [("batch", 0), ("layer", 1)])
+def test_normalised_depth_matches_numpy_whatever_the_stddev(kind, axis):
+    x, y = mnist().x[:64], mnist().y[:64]
+    for stddev in (0.02, 3.0):
+        h, expected = x / 255, []
+        for layer in range(6):
+            a = stddev * h @ explorer._unit_weights(h.shape[1], 32, layer).numpy()
+            a = (a - a.mean(axis, keepdims=True)) / np.sqrt(a.var(axis, keepdims=True) + 1e-5)
+            expected.append(np.sqrt(np.mean((h := np.maximum(a, 0)) ** 2)))
+        sizes = explorer.through_depth(x, y, "relu", 6, 32, stddev, kind)
+        np.testing.assert_allclose(sizes["activation"], expected, rtol=1e-4)
+        assert min(sizes["activation"]) > 0.6

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from core.recipe import Recipe
@@ -44,7 +45,7 @@ def against_value(key: str, sweep: Sweep, results: dict[Cell, list[Run]]) -> Non
                 (at, *(end or (float("nan"), 0))) for at, end in zip(places, ends, strict=True)
             )
             at, means, spreads = zip(*points, strict=True)
-            heights = [offset + factor * mean for mean in means]
+            heights = np.maximum(0, offset + factor * np.array(means))
             bars = {"array": [abs(factor) * s for s in spreads], "visible": sweep.repeats > 1}
             trace = charts.line(at, heights, colour, name=part.title(), mode="lines+markers")
             traces.append(trace | {"error_y": bars | {"thickness": 1, "width": 3}})

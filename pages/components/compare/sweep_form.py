@@ -75,7 +75,7 @@ class Choices(Settings):
 def _base_form(kind: str) -> Form[Recipe]:
     """The settings that all cells share. They start as in the data's first preset."""
     spec = DATASETS[kind]
-    bases = (sweep.base for sweep in SWEEPS.values() if sweep.source.kind == kind)
+    bases = (sweep.base for sweep in SWEEPS.values() if sweep.source == source_of(kind))
     default = next(bases, spec.presets_for()["Default"].but(validation=VALIDATION))
     return Form(f"sweep_base.{kind}", default, Recipe.offered(spec.traits))
 

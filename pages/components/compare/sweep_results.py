@@ -8,7 +8,7 @@ import streamlit as st
 from core.recipe import Recipe
 from core.recipe.settings import Text, settings_of
 from core.runs.run import Run, Status
-from core.runs.sweeps import MAX_SWEEPS, Cell, Sweep, outcome, ranking
+from core.runs.sweeps import MAX_SWEEPS, SWEEPS, Cell, Sweep, outcome, ranking
 from pages.components import charts
 from pages.components.charts import named_axis
 from pages.components.charts.palette import SERIES
@@ -54,6 +54,8 @@ def sweep_results() -> None:
         format_func=titles.__getitem__,
     )
 
+    ready = (it for it in SWEEPS.values() if it == sweeps[id] and it.look_for)
+    st.markdown(next((f"**Look for:** {it.look_for}" for it in ready), ""))
     live(lambda: session().active(id), 0.6, lambda: _show(id, sweeps[id]))
 
 

@@ -106,7 +106,7 @@ def _outcome(passage: "follow.Passage", label: int, trained: bool) -> str:
     def state(at: int) -> str:
         p = passage["probabilities"][at]
         return (
-            f"answers **{p.argmax()}**, gives the {label} **{p[label]:.1%}**, and has loss "
+            f"answers **{p.argmax()}**, with p[{label}] = **{p[label]:.1%}** and loss "
             f"**{short(passage['losses'][at])}**"
         )
 

@@ -25,8 +25,8 @@ class Row:
     part: str = ""  # the heading above it
 
 
-def short(value: float) -> str:
-    return f"{value + 0.0:.3g}".replace("-", "−")
+def short(value: float, digits: int = 3) -> str:
+    return f"{value + 0.0:.{digits}g}".replace("-", "−")
 
 
 def _strip(code: str, values: np.ndarray, first: int = 0, part: str = "") -> Row:
@@ -74,13 +74,14 @@ def rows(
     for n, weight in reversed(list(enumerate(passage["weights"], start=1))):
         value, gradient, (row, unit) = weight["value"], weight["gradient"], weight["place"]
         shape = f"[{len(weight['unit_gradient'])},{[*recipe.hidden, classes][n - 1]}]"
-        step = f"{short(value)} − {rate:g} × {short(gradient)} = {short(value - rate * gradient)}"
+        new = short(value - rate * gradient, 5)
+        step = f"{short(value, 5)} − {rate:g} × {short(gradient, 4)} = {new}"
         found += [
             Row(
                 f"grad{n} = gradient(loss, W{n})",
                 shape,
                 signed_picture(weight["unit_gradient"][None]),
-                f"[{row},{unit}]: {short(gradient)}",
+                f"[{row},{unit}]: {short(gradient, 4)}",
                 part="Backward, and the next step" * (n == last),
             ),
             Row(f"W{n} -= lr * grad{n}", shape, numbers=f"[{row},{unit}]: {step}"),

@@ -37,7 +37,7 @@ def preset_picker(form: Form[Recipe], presets: Mapping[str, Recipe]) -> None:
     )
 
 
-def _stddevs(recipe: Recipe, shape: Shape) -> list[float]:
+def layer_stddevs(recipe: Recipe, shape: Shape) -> list[float]:
     """What an init such as He's works out for each layer. None if the stddev is a setting."""
     variance, layers = INITS[recipe.init].variance, pairwise(layer_sizes(recipe, shape))
     drawn = list(layers)[: -1 if recipe.shortcut else None]  # a linear start's output is zero
@@ -48,7 +48,7 @@ def stddev_slider(form: Form[Recipe], shape: Shape | None) -> None:
     """It stands at the stddev in use. Where an init works that out, it is the first layer's."""
     recipe = form.value
     worked_out = {
-        init: _stddevs(recipe.but(init=init), shape) if shape else []
+        init: layer_stddevs(recipe.but(init=init), shape) if shape else []
         for init in (form.default.init, recipe.init)
     }
     inits = {stddevs[0]: init for init, stddevs in worked_out.items() if stddevs}
