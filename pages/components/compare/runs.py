@@ -227,5 +227,7 @@ def _storage(runs: list[Run]) -> None:
     with st.container(horizontal=True):
         _delete_unpinned("Delete unpinned runs", runs)
         with st.popover("Delete all my data"):
-            st.markdown("Every run, sweep and table of yours will be gone for good.")
+            st.markdown(
+                "Every run, sweep, table and handwriting correction of yours will be gone for good."
+            )
             st.button("Yes, delete everything", on_click=_delete, args=(None,))

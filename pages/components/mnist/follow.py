@@ -12,6 +12,7 @@ from core.recipe.settings import Number, Settings, log_stops
 from core.records import Network
 from core.runs.calls import follow, probes
 from core.runs.run import Run
+from pages.components.draw.pad import sketch
 from pages.components.mnist.passage import passage_figure, short
 from pages.components.shell.forms import Form
 from pages.components.shell.frame import lab, session
@@ -68,8 +69,15 @@ def follow_view(source: Source, recipe: Recipe, form: Form[Followed], run: Run |
         st.toggle("Draw my own", key="follow.draws", help="Digit then says what it is meant as.")
         buttons = st.container(horizontal=True, gap="xsmall", width="content")
     chosen = form.value
-    examples = _hardest_first(network, session().dataset(source, network.recipe), chosen.digit)
-    pixels = examples[min(chosen.example, len(examples)) - 1]
+    if drawing:
+        with st.container(width=200):
+            pixels = sketch("follow.pad")
+        if pixels is None:
+            st.info(f"Draw a {chosen.digit} here, or move Digit to the one that you will draw.")
+            return None
+    else:
+        examples = _hardest_first(network, session().dataset(source, network.recipe), chosen.digit)
+        pixels = examples[min(chosen.example, len(examples)) - 1]
 
     case = network.key, chosen, pixels.tobytes()  # another starts again from the network itself
     steps = st.session_state.get("follow.steps", {}).get(case, 0)
