@@ -13,6 +13,7 @@ from core.runs.lab import Lab
 from core.runs.session import Session
 from core.runs.store import KEEP_DAYS
 from pages.components.shell.address import address
+from pages.components.shell.browser import WEB
 from pages.components.shell.pages import HOME, PAGES, Page
 from pages.components.shell.text import plain
 from pages.components.shell.visitor import is_present, recognise, tab, visitor
@@ -41,6 +42,7 @@ def open_page(page: Page) -> None:
     address().open(page.file)
     title = page.title if page is HOME else f"{page.title} · {HOME.title}"
     st.set_page_config(title, "🧠", layout="wide")
+    style("frame")
     with st.container(horizontal=True, gap="xxsmall", vertical_alignment="center", key="top-bar"):
         for other in PAGES:
             page_link(other, other.name)
@@ -52,9 +54,10 @@ def open_page(page: Page) -> None:
         st.stop()
     if st.session_state.get("greeted") != visitor():
         st.session_state.update(expired=session().visit(), greeted=visitor())
-    with st.container(gap="xxsmall"):
-        st.title(page.title, anchor=False)
-        st.markdown(page.introduction)
+    with st.container(gap="xxsmall", key="page-head"):
+        with st.container(horizontal=True, key="page-title"):
+            st.title(page.title, anchor=False, width="content")
+            st.markdown(page.introduction, width="content")
         if lab().trouble:
             st.warning(lab().trouble)
         if not tab().remembered:
@@ -63,6 +66,16 @@ def open_page(page: Page) -> None:
             st.info(
                 f"{expired} of your runs or sweeps expired: you were away over {KEEP_DAYS} days."
             )
+
+
+def style(name: str) -> None:
+    """Apply `web/<name>.css` to the page."""
+    st.html(_stylesheet(name))
+
+
+@cache
+def _stylesheet(name: str) -> str:
+    return f"<style>{(WEB / f'{name}.css').read_text(encoding='utf-8')}</style>"
 
 
 def page_link(page: Page, label: str) -> None:

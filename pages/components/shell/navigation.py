@@ -46,7 +46,7 @@ def trainer_link(source: Source, recipe: Recipe) -> tuple[Page, Query]:
     # The default for an upload depends on the table, so all of its settings are given.
     texts = recipe.spelled() if source.table_id else recipe.link(spec.presets_for()["Default"])
     texts = {name: text for name, text in texts.items() if name in Recipe.offered(spec.traits)}
-    return page, page.trainer_query | data | source.options.link(spec.options()) | texts
+    return page, data | source.options.link(spec.options()) | texts
 
 
 def own_runs(kind: str) -> list[Run]:
@@ -85,9 +85,11 @@ def shown_run(kind: str) -> Run | None:
     return session().run(id) if id else None
 
 
-def go_to(page: Page, query: Query) -> None:
+def go_to(page: Page, query: Query, replace: bool = False) -> None:
+    """With `replace`, the present address leaves the history, so Back does not return to it."""
     url = f"./{Path(page.file).stem}?{urlencode(query)}".rstrip("?")
-    component("redirect")(key="redirect", data={"url": url, "id": secrets.token_hex(4)}, width=1)
+    data = {"url": url, "id": secrets.token_hex(4), "replace": replace}
+    component("redirect")(key="redirect", data=data, width=1)
 
 
 def open_in_trainer(run: Run) -> None:

@@ -1,6 +1,6 @@
 """The pages, in the order of the top bar. To add one, add its file and an entry here."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from core.data.sources import Trait
 
@@ -14,7 +14,6 @@ class Page:
     introduction: str
     blurb: str = ""  # on the home page
     trains: Trait | None = None  # the trait of the data sets that it trains on
-    trainer_query: dict[str, str] = field(default_factory=dict)
 
 
 PAGES = [
@@ -31,7 +30,7 @@ PAGES = [
         "Playground",
         "scatter_plot",
         "Playground",
-        "Build a small network, and watch it learn a shape.",
+        "Build a small network on the diagram, press Train, and watch it learn a shape.",
         "Build a small network, and watch it learn a shape.",
         trains="plane",
     ),
@@ -66,7 +65,7 @@ PAGES = [
         "Draw",
         "draw",
         "Draw a digit",
-        "Write one digit, any size, anywhere. It is read as the pen moves.",
+        "Write a digit or a whole number. It is read as the pen moves.",
         "Have your handwriting read while the pen moves, and see why.",
     ),
     HOUSING := Page(

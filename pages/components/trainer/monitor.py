@@ -1,6 +1,6 @@
 """The live view of one run: progress, buttons, metrics, diagnosis and tabs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 import streamlit as st
 
@@ -28,19 +28,19 @@ def monitor(
         run = trainer.run
         with st.container(gap="xsmall"):
             _heading(run, trainer)
-            _progress(run)
-            _metrics(run, classify, metrics)
+            progress(run)
+            figures(run, classify, metrics)
         with st.container():
             if run:
-                _notices(run, trainer.source)
-                _diagnosis(run, trainer)
-        _tabs(f"{trainer.source.kind}.tab", views, run)
+                notices(run, trainer.source)
+                diagnosis(run, trainer)
+        tabs(f"{trainer.source.kind}.tab", views, run)
 
     pace = 0.12 if trainer.source.spec.pace else 0.45
     live(lambda: (run := trainer.run) and session().progress(run), pace, draw, trainer.await_end)
 
 
-def _tabs(key: str, views: Mapping[str, View], run: Run | None) -> None:
+def tabs(key: str, views: Mapping[str, View], run: Run | None) -> None:
     def keep() -> None:  # Streamlit forgets a tab that was clicked just as the page ran again
         st.session_state[f"{key}.kept"] = st.session_state[key]
 
@@ -54,7 +54,7 @@ def _tabs(key: str, views: Mapping[str, View], run: Run | None) -> None:
                 view(run)
 
 
-def _notices(run: Run, chosen: Source) -> None:
+def notices(run: Run, chosen: Source) -> None:
     if run.source != chosen:
         other = "another file or other columns" if chosen.table_id else "other points"
         st.info(f"This run used {other}. Press Train for those that you have chosen now.")
@@ -71,6 +71,21 @@ def _notices(run: Run, chosen: Source) -> None:
 
 
 def _heading(run: Run | None, trainer: Trainer) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.markdown(title(run, trainer), width="stretch")
+        with st.container(horizontal=True, gap="xxsmall", width="content"):
+            steering(run, trainer)
+    description(run, trainer)
+
+
+def title(run: Run | None, trainer: Trainer) -> str:
+    name = f"{plain(run.name)} · {plain(run.source.title)}" if run else "No run yet"
+    differs = run and not trainer.is_set_to(run)
+    return f"**{name}**" + " :gray-badge[The controls now differ]" * bool(differs)
+
+
+def steering(run: Run | None, trainer: Trainer, without: Collection[str] = ()) -> None:
+    """The buttons that steer a run, less those whose labels are in `without`."""
     can = {event for event in Event if run and allows(run, event)}
     stopped = run and run.status is Status.STOPPED
     buttons = [
@@ -81,24 +96,22 @@ def _heading(run: Run | None, trainer: Trainer) -> None:
         ("Stop", "stop", session().stop, Event.STOP in can),
         ("Train further", "fast_forward", trainer.train_further, Event.EXTEND in can or stopped),
     ]
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        title = f"{plain(run.name)} · {plain(run.source.title)}" if run else "No run yet"
-        differs = run and (run.source, run.recipe) != (trainer.source, trainer.form.value)
-        badge = " :gray-badge[The controls now differ]" if differs else ""
-        st.markdown(f"**{title}**{badge}", width="stretch")
-        with st.container(horizontal=True, gap="xxsmall", width="content"):
-            for label, icon, action, enabled in buttons:
-                st.button(
-                    label,
-                    icon=f":material/{icon}:",
-                    size="small",
-                    disabled=not enabled,
-                    key=f"steer.{label}",
-                    on_click=steer,
-                    args=(action, run),
-                )
+    for label, icon, action, enabled in buttons:
+        if label not in without:
+            st.button(
+                label,
+                icon=f":material/{icon}:",
+                size="small",
+                disabled=not enabled,
+                key=f"steer.{label}",
+                on_click=steer,
+                args=(action, run),
+            )
+
+
+def description(run: Run | None, trainer: Trainer) -> None:
     if run:
-        summary = controls.summary(run.recipe, _reference(run).default, run.classify)
+        summary = controls.summary(run.recipe, reference(run).default, run.classify)
         parts = [summary, controls.data_summary(run.source)]
         if run.recipe.precision == "mixed" and run.checkpoint:
             lacking = "Mixed precision ran as float32: it needs bfloat16 hardware and large layers"
@@ -114,7 +127,7 @@ def _heading(run: Run | None, trainer: Trainer) -> None:
                 st.rerun()
 
 
-def _progress(run: Run | None) -> None:
+def progress(run: Run | None) -> None:
     if run is None:
         st.progress(0.0, "Ready")
         return
@@ -136,7 +149,7 @@ def _progress(run: Run | None) -> None:
         st.warning(f"This run is not saved. {run.unsaved} Download it if you want to keep it.")
 
 
-def _metrics(run: Run | None, classify: bool, more: Callable[[Run], dict[str, str]] | None) -> None:
+def figures(run: Run | None, classify: bool, more: Callable[[Run], dict[str, str]] | None) -> None:
     name = text.metric_name(run.classify if run else classify)
     score = run.score if run and not run.exploded else None
     shown = dict.fromkeys([f"Test {name}", f"Train {name}", "Test loss"], text.DASH)
@@ -168,12 +181,12 @@ METRIC_HELP = {
 }
 
 
-def _reference(run: Run) -> Reference:
+def reference(run: Run) -> Reference:
     return Reference.of(run.source, session().dataset(run.source, run.recipe))
 
 
-def _diagnosis(run: Run, trainer: Trainer) -> None:
-    if (finding := diagnose(run, _reference(run))) is None:
+def diagnosis(run: Run, trainer: Trainer) -> None:
+    if (finding := diagnose(run, reference(run))) is None:
         return
     (st.info if finding.notice else st.warning)(
         f"**{finding.title}.** {finding.sentence}\n\n{plain(finding.evidence)}",

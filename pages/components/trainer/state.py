@@ -25,6 +25,9 @@ class Trainer:
     def run(self) -> Run | None:
         return navigation.shown_run(self.source.kind)
 
+    def is_set_to(self, run: Run) -> bool:
+        return (run.source, run.recipe) == (self.source, self.form.value)
+
     def open(self, run: Run) -> None:
         """Put a run on screen, and its settings into the controls."""
         self._set(run.source, run.recipe)
