@@ -101,7 +101,7 @@ DATASETS = {
     ),
     "table": DataSpec("Your own table", {"table", "classes"}, None, presets.table_recipe),
     "toy": DataSpec(
-        "Points in a plane",
+        "Playground patterns",
         {"plane", "classes"},
         toy_data,
         presets.TOYS,
@@ -123,7 +123,11 @@ def source_of(kind: str) -> Source:
 
 
 def toy_source(toy: Toy) -> Source:
-    return Source("toy", urlencode(toy.spelled()), PATTERNS[toy.pattern].label)
+    unmade = {name for name in ("added", "drawn") if not getattr(toy, name)}
+    texts = {name: text for name, text in toy.spelled().items() if name not in unmade}
+    added = len(toy.added) // 3
+    title = PATTERNS[toy.pattern].label + f" + {added} point{'s' * (added > 1)}" * bool(added)
+    return Source("toy", urlencode(texts), title)
 
 
 MNIST, HOUSING = source_of("mnist"), source_of("housing")

@@ -1,19 +1,26 @@
-"""Points in a plane, small enough to see everything that a network makes of them."""
+"""Points in a plane or along a line, few enough to see everything that a network makes of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any, Self
 
 import numpy as np
 
 from core.data.dataset import Dataset, Par
 from core.errors import Refusal
+from core.recipe.numbers import Numbers
 from core.recipe.settings import Choice, Number, Settings, Several
 
 POINTS = 600
+CURVE_POINTS = 200
 EDGE = 3.0  # the plane runs from -EDGE to EDGE
+MOST_ADDED = 100
+KNOTS = 31  # the heights of a drawn function, evenly spread
+HIGHEST = 1.5  # of those
 
-Points = tuple[np.ndarray, np.ndarray]  # places [POINTS, 2], and their labels or heights
+Points = tuple[np.ndarray, np.ndarray]  # places [rows, 2], and their labels or heights
+Function = Callable[[np.ndarray], np.ndarray]
 LABELS = np.arange(POINTS) % 2
 
 
@@ -48,11 +55,33 @@ def _surface(height: Callable[..., np.ndarray]) -> Callable[[np.random.Generator
     return sample
 
 
+def _line(rng: np.random.Generator) -> Points:
+    """Places along x₁. Their heights come from the pattern's function."""
+    zeros = np.zeros(CURVE_POINTS)
+    return np.stack([rng.uniform(-EDGE, EDGE, CURVE_POINTS), zeros], axis=1), zeros
+
+
+def _through(heights: tuple[float, ...]) -> Function:
+    return lambda x: np.interp(x, np.linspace(-EDGE, EDGE, len(heights)), heights)
+
+
 @dataclass(frozen=True)
 class Pattern:
     label: str
     sample: Callable[[np.random.Generator], Points]
     classes: tuple[str, ...] = ("orange", "blue")
+    function: Function | None = None  # of x₁ alone, if the pattern is a curve
+    exact: bool = False  # its points are all that there is, so they both teach and test
+    span: tuple[float, float] = (-EDGE, EDGE)  # what a picture shows of each axis
+
+
+def _gate(label: str, *truths: int) -> Pattern:
+    corners = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])
+    return Pattern(label, lambda _: (corners, np.array(truths)), exact=True, span=(-0.5, 1.5))
+
+
+def _curve(label: str, function: Function) -> Pattern:
+    return Pattern(f"{label} (1-D)", _line, (), function)
 
 
 PATTERNS = {
@@ -60,9 +89,18 @@ PATTERNS = {
     "xor": Pattern("XOR", _xor),
     "blobs": Pattern("Blobs", _blobs),
     "spiral": Pattern("Spiral", _spiral),
+    "and_gate": _gate("AND (4 points)", 0, 0, 0, 1),
+    "or_gate": _gate("OR (4 points)", 0, 1, 1, 1),
+    "xor_gate": _gate("XOR (4 points)", 0, 1, 1, 0),
     "plane": Pattern("Plane (regression)", _surface(lambda a, b: (a + b) / 5.6), ()),
     "hills": Pattern("Hills (regression)", _surface(lambda a, b: np.cos(1.5 * a) * np.sin(b)), ()),
+    "sine": _curve("Sine", lambda x: np.sin(2 * x)),
+    "parabola": _curve("Parabola", lambda x: x**2 / 4 - 1),
+    "bump": _curve("Bump", lambda x: np.exp(-2 * x**2)),
+    "step": _curve("Step", np.sign),
+    "drawn": _curve("Drawn", _through((-1, 0.5, -0.5, 1, 0, 0))),  # until a visitor draws another
 }
+SAMPLED = tuple(name for name, pattern in PATTERNS.items() if not pattern.exact)
 
 
 @dataclass(frozen=True)
@@ -87,56 +125,118 @@ FEATURES = {
 class Toy(Settings):
     pattern: str = Choice(
         "Pattern",
-        "Two classes to tell apart, or a surface whose height to predict.",
+        "Two classes to tell apart, or a surface or curve whose height to predict.",
         {name: pattern.label for name, pattern in PATTERNS.items()},
     ).default("spiral")
     noise: float = Number(
-        "Noise", "How far points stray from the pattern.", 0.0, 0.5, step=0.05
+        "Noise",
+        "How far points stray from the pattern.",
+        0.0,
+        0.5,
+        step=0.05,
+        needs=("pattern", *SAMPLED),
     ).default(0.0)
     train_share: float = Number(
-        "Train share", "The share of points to learn from; the rest test.", 0.1, 0.9, step=0.1
+        "Train share",
+        "The share of points to learn from; the rest test.",
+        0.1,
+        0.9,
+        step=0.1,
+        needs=("pattern", *SAMPLED),
     ).default(0.7)
     features: tuple[str, ...] = Several(
         "Input features",
         "What the network is told about each point. A good feature can replace a layer.",
         {name: feature.label for name, feature in FEATURES.items()},
     ).default(("x1", "x2"))
+    added: tuple[float, ...] = Numbers(
+        "Added points",
+        "More points to learn from: x₁, x₂ and a height each. Above 0 is blue.",
+        MOST_ADDED,
+        EDGE,
+        each=3,
+    ).default(())
+    drawn: tuple[float, ...] = Numbers(
+        "Drawn heights",
+        "The function's heights from left to right, joined by straight lines.",
+        KNOTS,
+        HIGHEST,
+        needs=("pattern", "drawn"),
+    ).default(())
+
+    def varied(self, **changes: Any) -> Self:
+        """What was made by hand for one pattern does not carry over to another."""
+        other = changes.get("pattern", self.pattern) != self.pattern
+        return self.but(**({"added": (), "drawn": ()} if other else {}) | changes)
+
+    def idle(self) -> set[str]:
+        return super().idle() | {name for name in ("added", "drawn") if not getattr(self, name)}
+
+    def describe(self, names: Collection[str], between: str = " · ") -> str:
+        return Settings.describe(self.but(features=self.fed), names, between)
+
+    @property
+    def function(self) -> Function | None:
+        """The curve that the points lie along, if they have one input."""
+        if self.pattern == "drawn" and self.drawn:
+            return _through(self.drawn)
+        return PATTERNS[self.pattern].function
+
+    @property
+    def possible(self) -> list[str]:
+        """The features that the pattern has. A curve has no x₂."""
+        return [n for n, it in FEATURES.items() if not (self.function and "x2" in it.formula)]
+
+    @property
+    def fed(self) -> tuple[str, ...]:
+        """The features that the network gets."""
+        return tuple(name for name in self.features if name in self.possible)
 
     def points(self) -> Points:
-        rng = np.random.default_rng(7)
-        places, y = PATTERNS[self.pattern].sample(rng)
-        return (places + rng.normal(0, self.noise, places.shape)).clip(-EDGE, EDGE), y
+        """In the order of the data's rows: added points, the other training points, test points."""
+        pattern, rng = PATTERNS[self.pattern], np.random.default_rng(7)
+        places, y = pattern.sample(rng)
+        if pattern.exact:
+            places, y = np.tile(places, (2, 1)), np.tile(y, 2)
+        elif self.function:
+            y = self.function(places[:, 0]) + rng.normal(0, self.noise, len(y))
+        else:
+            places = (places + rng.normal(0, self.noise, places.shape)).clip(-EDGE, EDGE)
+        added = np.reshape(self.added, (-1, 3))
+        heights = added[:, 2] > 0 if pattern.classes else added[:, 2]
+        return np.concatenate([added[:, :2], places]), np.concatenate([heights, y])
 
     def inputs(self, places: np.ndarray) -> np.ndarray:
-        columns = [FEATURES[name].compute(*places.T) for name in self.features]
+        columns = [FEATURES[name].compute(*places.T) for name in self.fed]
         return np.stack(columns, axis=1).astype(np.float32)
 
 
 @lru_cache(maxsize=64)
 def toy_data(toy: Toy) -> Dataset:
-    if not toy.features:
+    if not toy.fed:
         raise Refusal("Pick at least one input feature.")
-    places, y = toy.points()
-    train_rows = round(POINTS * toy.train_share)
-    return Dataset(
-        toy.inputs(places), y.astype(np.float32), train_rows, PATTERNS[toy.pattern].classes
-    )
+    pattern, (places, y), added = PATTERNS[toy.pattern], toy.points(), len(toy.added) // 3
+    train_rows = added + round((len(y) - added) * (0.5 if pattern.exact else toy.train_share))
+    return Dataset(toy.inputs(places), y.astype(np.float32), train_rows, pattern.classes)
 
 
 def toy_preparation(toy: Toy) -> str:
-    formulas = ", ".join(FEATURES[name].formula for name in toy.features)
+    formulas = ", ".join(FEATURES[name].formula for name in toy.fed)
+    given, unpacked = "Points [rows, 2] of the plane.", "x1, x2 = np.transpose(points)"
+    if toy.function:
+        given, unpacked = "Places [rows] along the line.", "x1 = np.ravel(points)"
     return f'''def prepare(points):
-    """Points [rows, 2] of the plane."""
-    x1, x2 = np.transpose(points)
+    """{given}"""
+    {unpacked}
     return np.stack([{formulas}], axis=1).astype("float32")'''
 
 
 @lru_cache(maxsize=64)
 def toy_par(toy: Toy) -> Par:
-    plane = _kernel_error(toy.but(features=Toy.features))
-    if set(Toy.features) <= set(toy.features):
-        return Par(plane, no_slack=True)
-    return Par(_kernel_error(toy), plane, no_slack=True)
+    plain = toy.but(features=Toy.features)
+    if set(plain.fed) <= set(toy.fed):
+        return Par(_kernel_error(plain), no_slack=True)
+    return Par(_kernel_error(toy), _kernel_error(plain), no_slack=True)
 
 
 def _kernel_error(toy: Toy) -> float:
