@@ -84,6 +84,13 @@ class Lab:
         with self._reserve(None) as worker:
             return worker.call(function, *args, **kwargs)
 
+    def call_compiled(
+        self, plan: Plan, function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs
+    ) -> R:
+        """Call a function that trains by `plan`, on the worker that has compiled it."""
+        with self._reserve(plan.structure) as worker:
+            return worker.call(function, *args, **kwargs)
+
     def prepare_tuning(self, network: Network) -> None:
         """Compile the tuning in idle time, ahead of the first correction."""
         self._scheduler.precompile(tuning_recipe(network.recipe), rehearsal())

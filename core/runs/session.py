@@ -46,9 +46,17 @@ class Session:
             self._scheduler.precompile(recipe, data)
         return plan
 
-    def start(self, source: Source, recipe: Recipe, pace: bool = True) -> Run:
-        """Train a recipe. Asking again while it trains, as a double click does, gives that run."""
+    def start(
+        self, source: Source, recipe: Recipe, pace: bool = True, one_step: bool = False
+    ) -> Run:
+        """Train a recipe. Asking again while it trains, as a double click does, gives that run.
+
+        With `one_step`, it takes its first step and pauses.
+        """
         job = self._new_job(source, recipe, pace=source.spec.pace * pace)
+        if one_step:
+            state.apply(job.run, Event.PAUSE)
+            job.pending_steps = 1
         with self._scheduler.admission:
             for run in self.active():
                 if (run.source, run.recipe, run.status) == (source, recipe, Status.TRAINING):
