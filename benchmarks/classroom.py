@@ -24,7 +24,8 @@ BROWSED = [
     ("", ""),
     ("activation_explorer", ""),
     ("activation_explorer", "view=depth&depth=30"),
-    ("activation_explorer", "view=backprop"),
+    ("gradient_descent", "view=backprop"),
+    ("gradient_descent", ""),
     ("compare_runs", ""),
 ]
 SOAKERS = 3

@@ -9,6 +9,8 @@ from core.runs.calls import probes
 from core.runs.run import Run
 from pages.components.charts.palette import picture
 from pages.components.mnist.follow import Followed, follow_view
+from pages.components.mnist.fooling import fooling_view
+from pages.components.mnist.learnt import learnt_view
 from pages.components.mnist.network import network_view
 from pages.components.shell import frame, pages
 from pages.components.shell.browser import figure
@@ -52,6 +54,8 @@ views = {
     "Follow one digit": lambda run: follow_view(source, form.value, followed, run),
     **INSPECTORS,
     "Results": when_trained(classes_view),
+    "What it learnt": when_trained(learnt_view),
+    "Fool it": when_trained(fooling_view),
 }
 if form.value.augmentation:
     views["Augmentation"] = augmentation_view

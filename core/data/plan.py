@@ -184,6 +184,11 @@ class Plan:
     def check(self) -> None:
         """Refuse a recipe that cannot learn by its nature, or costs too much for a server."""
         recipe, shape = self.recipe, self.shape
+        if recipe.weights and len(recipe.weights) != self.parameters:
+            raise Refusal(
+                f"This network has {self.parameters:,} weights, but {len(recipe.weights):,} were "
+                "set by hand."
+            )
         batch = min(recipe.batch_size, len(self.split.train))
         if recipe.normalisation == "batch" and recipe.hidden and batch == 1:
             raise Refusal(

@@ -1,5 +1,6 @@
 """From a recipe to a Keras model and its first weights."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -137,6 +138,10 @@ def draw_weights(init: str, stddev: float, shape: tuple[int, ...], seed: int) ->
 
 def first_weights(model: keras.Model, recipe: Recipe, data: Dataset, rows: int) -> list[np.ndarray]:
     """Starting values for `model.weights`. A shortcut's line is fitted to the first `rows`."""
+    if recipe.weights:
+        shapes = [tuple(weight.shape) for weight in model.weights]
+        parts = np.split(np.array(recipe.weights, np.float32), np.cumsum([*map(math.prod, shapes)]))
+        return [part.reshape(shape) for part, shape in zip(parts[:-1], shapes, strict=True)]
     values = {
         weight.path: np.full(weight.shape, weight.name in ("gamma", "moving_variance"), np.float32)
         for weight in model.weights

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from core.recipe.catalog import ACTIVATIONS, INITS, OPTIMIZERS
+from core.recipe.numbers import MOST_WEIGHTS, Numbers
 from core.recipe.settings import Choice, Flag, Number, Settings, Several, Widths, log_stops
 
 EPOCH_STOPS = (*range(1, 11), 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 150, 200, 300, 500, 1000)
 BATCH_STOPS = (1, 2, 4, 8, 16, 32, 60, 64, 128, 256, 512, 1024)
 ROW_STOPS = (0, 10, 20, 30, 50, 100, 200, 300, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000)
+FIRST_WEIGHTS = ("hidden", "normalisation", "init", "stddev", "random_biases")  # decide them
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,15 @@ class Recipe(Settings):
         "Draw the first biases like the weights, instead of zeros.",
         recompiles=False,
     ).default(False)
+    weights: tuple[float, ...] = Numbers(
+        "Hand-set weights",
+        "The first weights themselves, in the order of the model's, instead of drawn ones.",
+        MOST_WEIGHTS,
+        10_000.0,
+        only_for="plane",
+        recompiles=False,
+        sweepable=False,
+    ).default(())
     loss: str = Choice(
         "Loss",
         "The number that training makes smaller. A regression always uses squared error.",
@@ -255,8 +266,17 @@ class Recipe(Settings):
     def binned(self) -> bool:
         return self.scaling == "bins"
 
+    def idle(self) -> set[str]:
+        drawn = {"init", "stddev", "random_biases"}
+        return super().idle() | (drawn if self.weights else {"weights"})
+
     def varied(self, **changes: Any) -> Self:
-        """A new stddev brings along an init that uses it, so that it always takes effect."""
+        """A new stddev brings along an init that uses it, so that it always takes effect.
+
+        For the same reason, any other way to the first weights ends those set by hand.
+        """
+        if any(changes[name] != getattr(self, name) for name in changes.keys() & FIRST_WEIGHTS):
+            changes = {"weights": (), **changes}
         if "stddev" in changes and not INITS[self.init].takes_stddev:
             changes = {"init": "truncated_normal", **changes}
         return self.but(**changes)

@@ -2,12 +2,13 @@
 
 from urllib.parse import parse_qsl, urlsplit
 
-from core.data.sources import DATASETS
+from core.data.sources import source_of
 from core.data.toys import Toy
 from core.recipe.presets import DIGITS, HOUSING, TOYS, table_recipe
 from core.recipe.settings import Choice, Flag, Number, Several
 from core.runs.sweeps import SWEEPS
 from pages.components.compare.sweep_form import Choices
+from pages.components.descent.race import Race
 from pages.components.explorer.backprop import Backprop
 from pages.components.explorer.curves import Curves
 from pages.components.explorer.depth import Depth
@@ -36,8 +37,6 @@ VIEWS = {
     "curves": ("Curves", [Curves()]),
     "softmax": ("Softmax", [SOFTMAX]),
     "depth": ("Depth", [Depth()]),
-    "backprop": ("Backpropagation", [Backprop()]),
-    "fit": ("What it can fit", [Toy(), TOYS["Default"]]),
 }
 
 
@@ -53,6 +52,13 @@ def promised(page):
         defaults = [DIGITS["Default"]]
     elif path == "activation_explorer":
         labels["View"], defaults = VIEWS[query.get("view", "curves")]
+    elif path == "playground":
+        defaults = [Toy(), TOYS["Default"]]
+    elif path == "gradient_descent" and query.get("view") == "backprop":
+        labels["View"], defaults = "Backpropagation", [Backprop()]
+    elif path == "gradient_descent":  # a landscape brings its own rate and start
+        race = Race().varied(landscape=query.get("landscape", "valley"))
+        labels["View"], defaults = "Optimisers", [race]
     elif path == "housing_regressor" and query.get("data") == "table":
         classify = page.evaluate(SHOWN).get("Target") == "town"
         labels["Data"], defaults = "Your own table", [table_recipe(TABLE_ROWS, classify)]
@@ -60,8 +66,10 @@ def promised(page):
         labels["Data"], defaults = "California housing", [District(), HOUSING["Default"]]
     elif path == "compare_runs":
         labels["View"] = query.get("view", "runs").title()
-        base = next(s.base for s in SWEEPS.values() if s.source.kind == query.get("data", "mnist"))
-        labels["Data"] = DATASETS[query.get("data", "mnist")].title
+        source = source_of(query.get("data", "mnist"))
+        bases = (sweep.base for sweep in SWEEPS.values() if sweep.source == source)
+        base = next(bases, TOYS["Default"].but(validation=0.1))
+        labels["Data"] = source.title
         defaults = [Choices(), base] if "view" in query else []
     elif path == "draw_digit":
         labels["Prepare as MNIST was"] = query.get("prepare") != "off"

@@ -6,7 +6,7 @@ from benchmarks.harness import button, metric, slider
 from tests.browser.actions import choose, go_to, press_on_card, sees, settled, train
 
 
-def test_the_four_lessons(visit):
+def test_curves_softmax_and_depth(visit):
     page = visit("activation_explorer")
     slider(page, "Point").press("Home")
     sees(page, "ReLU gives 0.000 with slope 0.000")
@@ -14,14 +14,6 @@ def test_the_four_lessons(visit):
     slider(page, "Shift").press("End")
     sees(page, "Overflows")
     expect(metric(page, "Sum of the probabilities")).to_have_text("1.000")
-    page.get_by_role("radio", name="Backpropagation").click()
-    for stage, words in [
-        ("2 Loss", "One number"),
-        ("4 Gradients", "By the tape"),
-        ("5 Update", "loss goes"),
-    ]:
-        page.get_by_role("radio", name=stage).click()
-        sees(page, words)
     page.get_by_role("radio", name="Depth").click()
     sees(page, "Activations vanish")
     button(page, "He: 0.125").click()

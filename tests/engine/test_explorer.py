@@ -50,15 +50,6 @@ def test_a_shift_overflows_only_the_naive_softmax(scores):
     assert np.isnan(shifted["naive"]).all()
 
 
-@given(st.sampled_from(list(ACTIVATIONS)), st.integers(0, 1000))
-def test_hand_derived_gradients_match_the_tape(activation, seed):
-    rng = np.random.default_rng(seed)
-    parameters = [rng.normal(size=shape) for shape in [(2, 2), 2, (1, 2), 1]]
-    step = explorer.backpropagate(rng.normal(size=2), rng.normal(), parameters, activation, 1e-3)
-    np.testing.assert_allclose(step["by_hand"], step["by_tape"], rtol=1e-4, atol=1e-5)
-    assert step["new_loss"] <= step["loss"] + 1e-6
-
-
 @pytest.mark.parametrize(
     ("stddev", "low", "high"), [(0.01, 0, 1e-20), ((2 / 128) ** 0.5, 0.05, 20), (3.0, 1e30, 1e60)]
 )

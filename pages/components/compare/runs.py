@@ -1,5 +1,6 @@
 """The visitor's runs: a table, their curves, what differs, and what can be done with each."""
 
+import zlib
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -138,6 +139,12 @@ def _data(run: Run) -> str:
 
 
 def _in_use(run: Run, name: str) -> str:
+    if name == "weights":  # too many to show, so they get a mark that tells them apart
+        return (
+            f"set {zlib.crc32(repr(run.recipe.weights).encode()) % 1000}"
+            if run.recipe.weights
+            else "none"
+        )
     if name in controls.unused(run.recipe, run.classify):
         return text.DASH
     return Recipe.specs()[name].show(getattr(run.recipe, name))
@@ -228,6 +235,7 @@ def _storage(runs: list[Run]) -> None:
         _delete_unpinned("Delete unpinned runs", runs)
         with st.popover("Delete all my data"):
             st.markdown(
-                "Every run, sweep, table and handwriting correction of yours will be gone for good."
+                "Your runs, sweeps, tables, handwriting corrections and progress in the lessons "
+                "will be gone for good."
             )
             st.button("Yes, delete everything", on_click=_delete, args=(None,))

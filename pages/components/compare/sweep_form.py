@@ -77,7 +77,11 @@ def _base_form(kind: str) -> Form[Recipe]:
     spec = DATASETS[kind]
     bases = (sweep.base for sweep in SWEEPS.values() if sweep.source == source_of(kind))
     default = next(bases, spec.presets_for()["Default"].but(validation=VALIDATION))
-    return Form(f"sweep_base.{kind}", default, Recipe.offered(spec.traits))
+    return Form(
+        f"sweep_base.{kind}",
+        default,
+        [name for name in Recipe.offered(spec.traits) if name != "weights"],
+    )
 
 
 def _options_form(kind: str) -> Form:
@@ -119,7 +123,8 @@ def sweep_form() -> None:
         form.widgets("repeats")
         with st.expander("The other settings", key="sweep_more", on_change="rerun") as folder:
             if folder.open:
-                options.widgets(*list(options.names)[1:])
+                apart = {*options.value.idle(), "added", "drawn"}  # those two are made by hand
+                options.widgets(*(name for name in list(options.names)[1:] if name not in apart))
                 # Cells settle these for themselves, and the results' caption says how.
                 swept |= {"init"} if "stddev" in swept else set()
                 swept |= {"learning_rate"} if "optimizer" in swept else set()

@@ -44,7 +44,7 @@ def layer_stddevs(recipe: Recipe, shape: Shape) -> list[float]:
     return [float(f"{math.sqrt(variance(*layer)):.3g}") for layer in drawn] if variance else []
 
 
-def stddev_slider(form: Form[Recipe], shape: Shape | None) -> None:
+def stddev_slider(form: Form[Recipe], shape: Shape | None, caption: bool = True) -> None:
     """It stands at the stddev in use. Where an init works that out, it is the first layer's."""
     recipe = form.value
     worked_out = {
@@ -63,7 +63,11 @@ def stddev_slider(form: Form[Recipe], shape: Shape | None) -> None:
     value = in_use[0] if in_use else recipe.stddev
     setting_widget(f"{form.name}.stddev", Recipe.specs()["stddev"], value, take, marks=marks)
     address().publish()
-    if INITS[recipe.init].takes_stddev:
+    if not caption:
+        return
+    if recipe.weights:
+        st.caption("The first weights are set by hand.")
+    elif INITS[recipe.init].takes_stddev:
         st.caption(f"Init is {label.lower()}, with this stddev.")
     elif any(in_use):
         st.caption(f"Init is {label}. By layer: {', '.join(f'{s:.2g}' for s in in_use)}.")
@@ -82,7 +86,7 @@ def headline_sliders(form: Form[Recipe], shape: Shape | None = None) -> None:
 
 def more_settings(form: Form[Recipe], classify: bool, shown_already: tuple[str, ...]) -> None:
     with st.expander("More settings", key=f"{form.name}.more", on_change="rerun") as folder:
-        hidden = {*HEADLINES, *shown_already, *unused(form.value, classify)}
+        hidden = {"weights", *HEADLINES, *shown_already, *unused(form.value, classify)}
         form.widgets(*(name for name in form.names if folder.open and name not in hidden))
 
 

@@ -8,7 +8,7 @@ from core.data.sources import Source
 from core.diagnosis import Reference, describe_fix, diagnose
 from core.runs.run import Run, Status
 from core.runs.state import Event, allows
-from pages.components.shell import navigation, text
+from pages.components.shell import navigation, pages, text
 from pages.components.shell.frame import refusals_shown, session
 from pages.components.shell.live import live, steer
 from pages.components.shell.text import plain
@@ -28,8 +28,11 @@ def monitor(
         run = trainer.run
         with st.container(gap="xsmall"):
             _heading(run, trainer)
-            progress(run)
-            figures(run, classify, metrics)
+            bar, numbers = st.columns([2, 3], vertical_alignment="center")
+            with bar:
+                progress(run)
+            with numbers:
+                figures(run, classify, metrics)
         with st.container():
             if run:
                 notices(run, trainer.source)
@@ -74,6 +77,10 @@ def _heading(run: Run | None, trainer: Trainer) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.markdown(title(run, trainer), width="stretch")
         with st.container(horizontal=True, gap="xxsmall", width="content"):
+            if run and run.status is Status.FINISHED and "digits" in run.source.spec.traits:
+                query = {"network": navigation.short_id(run), "beside": "shipped"}
+                label, icon = "Draw against this run", ":material/draw:"
+                st.page_link(pages.DRAW.file, label=label, icon=icon, query_params=query)
             steering(run, trainer)
     description(run, trainer)
 
@@ -193,9 +200,11 @@ def diagnosis(run: Run, trainer: Trainer) -> None:
         icon=":material/stethoscope:",
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        change = describe_fix(run.recipe, finding.fix)
+        # Weights that were set by hand would keep a new init from doing anything.
+        fix = finding.fix | ({"weights": ()} if finding.fix and run.recipe.weights else {})
+        change = describe_fix(run.recipe, fix)
         if change and st.button(f"Fix it: {change}", icon=":material/build:", key="fix", wrap=True):
-            steer(trainer.train, run.source, run.recipe.but(**finding.fix))
+            steer(trainer.train, run.source, run.recipe.but(**fix))
             st.rerun()
         show_evidence = st.toggle(
             "Show the evidence", key="evidence", help="The curve that this finding rests on."

@@ -3,6 +3,6 @@
 export default function ({ data }) {
   if (window.lastRedirect === data.id) return
   window.lastRedirect = data.id
-  history.pushState({}, "", data.url)
+  history[data.replace ? "replaceState" : "pushState"]({}, "", data.url)
   dispatchEvent(new PopStateEvent("popstate"))
 }
