@@ -17,7 +17,7 @@ function makeRace(root) {
     selector => root.querySelector(selector),
   )
   const drawn = {}
-  let data, send, start, moving = false, wire, asked = null, frame = null
+  let data, send, start, moving = false, dropped = [], wire, asked = null, frame = null, finger
 
   function draw(parts) {
     const changed = Object.entries(parts).filter(([name, markup]) => drawn[name] !== markup)
@@ -67,8 +67,10 @@ function makeRace(root) {
   }
 
   function drop() {
-    if (moving) send("start", { w1: start[0], w2: start[1] })
+    if (!moving) return
     moving = false
+    dropped.push(`${start}`)
+    send("start", { w1: start[0], w2: start[1] })
   }
 
   // One question at a time, so that no backlog can form.
@@ -82,6 +84,7 @@ function makeRace(root) {
     if (!data.wire || wire?.readyState <= WebSocket.OPEN) return
     asked = null
     wire = new WebSocket(new URL(data.wire, location).href.replace("http", "ws"))
+    wire.onopen = () => moving && ask()
     wire.onmessage = message => {
       const current = `${asked}` === `${start}`
       asked = null
@@ -97,11 +100,14 @@ function makeRace(root) {
 
   // A finger scrolls the page, unless it is on the start. A tap still places that.
   field.onpointerdown = event => {
-    if (event.button || (event.pointerType === "touch" && !handle.contains(event.target))) return
+    finger = event.pointerType === "touch" && !handle.contains(event.target)
+    if (event.button || finger) return
+    event.preventDefault()
+    handle.focus({ preventScroll: true, focusVisible: false })
     handle.setPointerCapture(event.pointerId)
     if (!handle.contains(event.target)) follow(event)
   }
-  field.onclick = event => event.target === field && (follow(event), drop())
+  field.onclick = event => finger && (follow(event), drop())
   handle.onpointermove = event => handle.hasPointerCapture(event.pointerId) && follow(event)
   handle.onlostpointercapture = handle.onblur = drop
   handle.onkeyup = event => ARROWS[event.key] && drop()
@@ -119,7 +125,10 @@ function makeRace(root) {
       if (given.wire !== data?.wire) wire?.close()
       ;[data, send] = [given, setTriggerValue]
       connect()
-      if (moving) return
+      // The page may be answering an earlier drop, with more still on their way.
+      const answered = dropped.lastIndexOf(`${data.start}`)
+      dropped = answered < 0 ? [] : dropped.slice(answered + 1)
+      if (moving || dropped.length) return
       place(data.start)
       draw(data.parts)
     },
