@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 
 from pages.components.charts import plotly_js
-from pages.components.charts.palette import NEUTRAL, POSITIVE
+from pages.components.charts.palette import NEUTRAL, POSITIVE, wash
 from pages.components.shell.browser import component
 
 Spec = dict[str, Any]
@@ -85,8 +85,8 @@ def cells(shades: Any, labels: Any, colours: dict[float, str], **options: Any) -
         "z": [numbers(row) for row in shades],
         "text": np.asarray(labels).tolist(),
         "texttemplate": "%{text}",
-        "textfont": {"color": "#111", "size": 11},
-        "colorscale": [[(at - low) / (high - low), colour] for at, colour in colours.items()],
+        "textfont": {"size": 11},
+        "colorscale": [[(at - low) / (high - low), wash(it)] for at, it in colours.items()],
         **{"zmin": low, "zmax": high, "showscale": False, "xgap": 1, "ygap": 1},
         **{"hoverinfo": "text", "hoverongaps": False},
     } | options

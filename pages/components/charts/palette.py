@@ -27,6 +27,13 @@ def ramp_colour(index: int, count: int) -> str:
     return "#" + "".join(f"{round(np.interp(place, range(len(RAMP)), c)):02x}" for c in stops.T)
 
 
+def wash(colour: str) -> str:
+    """A colour for text to stand on. What is white in it lets the page through, light or dark."""
+    ink = 1 - np.array(ImageColor.getrgb(colour)) / 255
+    red, green, blue = np.round(255 * (1 - ink / (ink.max() or 1))).astype(int)
+    return f"rgba({red}, {green}, {blue}, {0.75 * ink.max():.3f})"
+
+
 def picture(pixels: np.ndarray) -> str:
     """Bytes [rows, columns] or [rows, columns, 4] as the source of an image."""
     file = io.BytesIO()

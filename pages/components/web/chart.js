@@ -52,6 +52,7 @@ function draw(chart) {
   chart.drawn = wanted
   const { traces, layout, zoom } = asText(chart.latest)
   const axis = given => ({ ...AXIS, fixedrange: !zoom, ...given })
+  for (const trace of traces) if (trace.textfont) trace.textfont.color ??= color
   Plotly.react(chart, traces, {
     font: { color, family: style.getPropertyValue("--st-font"), size: 12 },
     paper_bgcolor: "#0000",
