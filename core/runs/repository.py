@@ -44,6 +44,10 @@ class RunRepository:
                     f"You have reached your quota of {QUOTA_RUNS} runs or {QUOTA_MB} MB. "
                     "Delete some on the Compare page to train again."
                 )
+        self.check_disk(nbytes)
+
+    def check_disk(self, nbytes: int) -> None:
+        with suppress(StoreError):
             if self._store.size() + nbytes > self._disk_bytes:
                 raise Refusal(
                     "Sorry, the server's space for runs is full. Deleting some of yours on the "

@@ -43,7 +43,19 @@ def _format_2(db: sqlite3.Connection) -> None:
                 )
 
 
-MIGRATIONS = (_format_1, _format_2)
+def _format_3(db: sqlite3.Connection) -> None:
+    db.execute(
+        f"""CREATE TABLE copies (
+            id TEXT NOT NULL, {OWNER}, bytes INTEGER NOT NULL, description BLOB NOT NULL,
+            weights BLOB NOT NULL, PRIMARY KEY (visitor, id))"""
+    )
+    db.execute(
+        f"""CREATE TABLE marks (
+            {OWNER}, name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (visitor, name))"""
+    )
+
+
+MIGRATIONS = (_format_1, _format_2, _format_3)
 VERSION = len(MIGRATIONS)
 
 

@@ -153,6 +153,18 @@ class Session:
             return self._store.visit(self.visitor)
         return 0
 
+    # Lessons
+
+    def marks(self) -> dict[str, str]:
+        """The visitor's progress, by name. It is kept for as long as a pinned run."""
+        with suppress(StoreError):
+            return self._store.marks(self.visitor)
+        return {}
+
+    def mark(self, name: str, value: str) -> None:
+        self._runs.check_disk(len(name) + len(value))
+        self._store.mark(self.visitor, name, value)
+
     # Sweeps
 
     def start_sweep(self, sweep: Sweep) -> str:

@@ -193,6 +193,13 @@ class Store:
         values = (id, visitor, len(rows), description, rows)
         self._write(visitor, ("INSERT OR IGNORE INTO tables VALUES (?, ?, ?, ?, ?)", values))
 
+    def mark(self, visitor: str, name: str, value: str) -> None:
+        self._write(visitor, ("REPLACE INTO marks VALUES (?, ?, ?)", (visitor, name, value)))
+
+    def marks(self, visitor: str) -> dict[str, str]:
+        with self._transaction() as db:
+            return dict(db.execute("SELECT name, value FROM marks WHERE visitor = ?", (visitor,)))
+
     def _row(self, query: str, *values: str) -> Any:
         with self._transaction() as db:
             return db.execute(query, values).fetchone()
@@ -246,6 +253,10 @@ class Store:
     def expire(self, now: float) -> None:
         """Delete what has been left too long, and keep a count to tell its owner."""
         with self._transaction() as db:
+            db.execute(
+                "DELETE FROM marks WHERE visitor IN (SELECT id FROM visitors WHERE seen < ?)",
+                (now - KEEP_PINNED_DAYS * DAY,),
+            )
             old = db.execute(
                 "SELECT visitor, iif(sweep = '', runs.id, sweep) AS item FROM runs JOIN visitors "
                 "ON visitors.id = visitor WHERE seen < iif(pinned, ?, ?) GROUP BY item",

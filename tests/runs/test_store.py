@@ -192,3 +192,15 @@ def test_a_kill_during_writes_loses_no_saved_run(path):
     assert set(saved) <= {run.id for run in store.runs("owner")}
     for run in store.runs("owner"):
         assert (store.load("owner", run.id).checkpoint.weights[0] == run.number).all()
+
+
+def test_marks_are_one_visitors_and_last_as_long_as_pinned_runs(open_lab):
+    lab = open_lab()
+    ann, bob = lab.session("ann"), lab.session("bob")
+    for who, value in [(ann, "begun"), (ann, "done"), (bob, "begun")]:
+        who.mark("xor", value)
+    bob.delete()
+    lab._store.expire(time.time() + 364 * 86_400)
+    assert (ann.marks(), bob.marks()) == ({"xor": "done"}, {})
+    lab._store.expire(time.time() + 366 * 86_400)
+    assert ann.marks() == {}
