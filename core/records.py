@@ -49,7 +49,7 @@ class Snapshot(NamedTuple):
     stuck: list[float]  # the share of units that are dead, or of outputs that are saturated
     variety: list[float]  # how much the units differ: 0 if all compute the same
     # The size of the latest step's change over that of the weights, for each dense layer:
-    update: Sequence[float] = ()
+    update: Sequence[float] = []  # a list, as the store gives it back
 
 
 @dataclass(frozen=True)
