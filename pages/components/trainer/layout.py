@@ -26,21 +26,8 @@ from pages.components.trainer.monitor import monitor
 from pages.components.trainer.state import Trainer
 
 
-def trainer(
-    source: Source,
-    form: Form[Recipe],
-    views: Mapping[str, View],
-    metrics: Callable[[Run], dict[str, str]] | None = None,
-    in_view: tuple[str, ...] = (),
-    data: Form[Any] | None = None,
-    elsewhere: tuple[str, ...] = (),
-) -> None:
-    """`views` are the tabs before Download. Settings `in_view` are not folded away, and
-    those `elsewhere` are in a view.
-
-    `data` is a form that shapes the data. Its first setting stands where presets would.
-    """
-
+def open_trainer(source: Source, form: Form[Recipe], data: Form[Any] | None = None) -> Trainer:
+    """Call once the page's other forms are open: it settles which run is on screen."""
     state, subject = Trainer(source, form, data), navigation.subject_form(source.kind).open()
     state.follow()
     navigation.choose_run(source, form.value)
@@ -55,7 +42,24 @@ def trainer(
         st.info(words, icon=":material/science:")
     else:
         st.empty()
+    return state
 
+
+def trainer(
+    source: Source,
+    form: Form[Recipe],
+    views: Mapping[str, View],
+    metrics: Callable[[Run], dict[str, str]] | None = None,
+    in_view: tuple[str, ...] = (),
+    data: Form[Any] | None = None,
+    elsewhere: tuple[str, ...] = (),
+) -> None:
+    """`views` are the tabs before Download. Settings `in_view` are not folded away, and
+    those `elsewhere` are in a view.
+
+    `data` is a form that shapes the data. Its first setting stands where presets would.
+    """
+    state = open_trainer(source, form, data)
     left, right = st.columns([1, 3], gap="medium")
     with left, st.container(border=True, gap="xsmall"):
         first, *other_data = data.names if data else [""]
