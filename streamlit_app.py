@@ -5,6 +5,7 @@ from starlette.middleware import Middleware
 
 from core.runs.experiments import EXPERIMENTS
 from pages.components.draw import wire
+from pages.components.playground import route
 from pages.components.shell import frame, server
 from pages.components.shell.address import Query
 from pages.components.shell.navigation import trainer_link
@@ -54,6 +55,6 @@ else:  # imported once, by `streamlit run`
     app = st.App(
         __file__,
         lifespan=server.lifespan,
-        routes=[wire.route()],
+        routes=[wire.route(), route.route()],
         middleware=[Middleware(server.serve_plotly)],
     )

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from core.data.dataset import Dataset, Par
 from core.data.mnist import mnist
-from core.data.toys import PATTERNS, Toy, toy_data, toy_par, toy_preparation
+from core.data.toys import Toy, toy_data, toy_name, toy_par, toy_preparation
 from core.errors import Refusal
 from core.recipe import Recipe, presets
 from core.recipe.settings import Settings
@@ -64,6 +64,7 @@ class DataSpec:
     load: Callable[[Any], "Dataset | Problem"] | None  # None for what visitors upload
     presets: Mapping[str, Recipe] | Callable[[int, bool], Recipe]  # or a default to suit the data
     options: type[Settings] = Settings  # what a visitor may choose about the data
+    name: Callable[[Any], str] = lambda _: ""  # of the data that they choose, if not the title
     par: Callable[[Any], Par] = lambda _: Par()
     preparation: Callable[[Any], str] = lambda _: PICTURE_PREPARATION  # exported, unless a table
     noun: str = "class"
@@ -106,6 +107,7 @@ DATASETS = {
         toy_data,
         presets.TOYS,
         options=Toy,
+        name=toy_name,
         par=toy_par,
         preparation=toy_preparation,
         pace=2.5,
@@ -118,16 +120,17 @@ def titles(trait: Trait) -> dict[str, str]:
     return {kind: spec.title for kind, spec in DATASETS.items() if trait in spec.traits}
 
 
-def source_of(kind: str) -> Source:
-    return Source(kind, title=DATASETS[kind].title)
+def source_of(kind: str, options: Settings | None = None) -> Source:
+    spec = DATASETS[kind]
+    options = options or spec.options()
+    # Stored runs name a data set in the same words, so what was not made by hand goes unsaid.
+    unmade = {name for name in options.idle() if getattr(options, name) == ()}
+    texts = {name: text for name, text in options.spelled().items() if name not in unmade}
+    return Source(kind, urlencode(texts), spec.name(options) or spec.title)
 
 
 def toy_source(toy: Toy) -> Source:
-    unmade = {name for name in ("added", "drawn") if not getattr(toy, name)}
-    texts = {name: text for name, text in toy.spelled().items() if name not in unmade}
-    added = len(toy.added) // 3
-    title = PATTERNS[toy.pattern].label + f" + {added} point{'s' * (added > 1)}" * bool(added)
-    return Source("toy", urlencode(texts), title)
+    return source_of("toy", toy)
 
 
 MNIST, HOUSING = source_of("mnist"), source_of("housing")

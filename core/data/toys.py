@@ -166,8 +166,10 @@ class Toy(Settings):
 
     def varied(self, **changes: Any) -> Self:
         """What was made by hand for one pattern does not carry over to another."""
-        other = changes.get("pattern", self.pattern) != self.pattern
-        return self.but(**({"added": (), "drawn": ()} if other else {}) | changes)
+        if changes.get("pattern", self.pattern) == self.pattern:
+            return self.but(**changes)
+        fresh = self.but(pattern=changes["pattern"], added=(), drawn=())
+        return (fresh if fresh.fed else fresh.but(features=Toy.features)).but(**changes)
 
     def idle(self) -> set[str]:
         return super().idle() | {name for name in ("added", "drawn") if not getattr(self, name)}
@@ -218,6 +220,11 @@ def toy_data(toy: Toy) -> Dataset:
     pattern, (places, y), added = PATTERNS[toy.pattern], toy.points(), len(toy.added) // 3
     train_rows = added + round((len(y) - added) * (0.5 if pattern.exact else toy.train_share))
     return Dataset(toy.inputs(places), y.astype(np.float32), train_rows, pattern.classes)
+
+
+def toy_name(toy: Toy) -> str:
+    added = len(toy.added) // 3
+    return PATTERNS[toy.pattern].label + f" + {added} point{'s' * (added > 1)}" * bool(added)
 
 
 def toy_preparation(toy: Toy) -> str:

@@ -210,8 +210,9 @@ class Scheduler:
             return partial(self._start, member)
         ready = [job for job in self._ready() if not self._follows(job)]
         for job in sorted(ready, key=self._priority):
-            large = job.plan.parameters > LARGE_PARAMETERS
-            if member is choose_worker(job.structure, self._pool, demand, large):
+            # A paced run is light work, and waits less for its own worker than for a compilation.
+            stays = job.plan.parameters > LARGE_PARAMETERS or bool(job.pace)
+            if member is choose_worker(job.structure, self._pool, demand, stays):
                 job.busy, member.computing = True, self._shared.key(job)
                 member.compiled.add(job.structure)
                 return partial(self._advance, member, job)

@@ -33,11 +33,11 @@ class Trainer:
         self._set(run.source, run.recipe)
         navigation.show(run)
 
-    def train(self, source: Source, recipe: Recipe) -> None:
+    def train(self, source: Source, recipe: Recipe, one_step: bool = False) -> None:
         self._set(source, recipe)
         # A click can cut this script short at any use of Streamlit, so there is none in between.
         mine, here, earlier = session(), address(), self.run
-        here.started = run = mine.start(source, recipe)
+        here.started = run = mine.start(source, recipe, one_step=one_step)
         if earlier and earlier is not run and earlier.status is Status.TRAINING:
             mine.pause(earlier)
             st.toast(f"{plain(earlier.name)} is paused. You can reopen it under Compare.")
