@@ -21,7 +21,6 @@ from PIL import Image, ImageDraw
 from benchmarks.report import megabytes, parser, report, seconds, warm_lab
 from core.data.mnist import mnist
 from core.data.sources import MNIST, Source
-from core.data.targets import likely_target
 from core.digits.pictures import from_picture
 from core.digits.reader import shipped_network
 from core.recipe.presets import DIGITS
@@ -106,10 +105,8 @@ def repeating(pause: float, work: Callable[[], object]) -> Iterator[None]:
 
 
 def upload(lab: Lab, visitor: str, content: bytes, name: str) -> Source:
-    read_in_turn(visitor, content, name, lambda *file: Uploaded.read(*file).hold(visitor))
-    table = held.get(visitor, "table")
-    table.target = likely_target(table.columns)
-    return table.offer(lab.session(visitor))
+    read_in_turn(visitor, content, name, lambda *file: Uploaded(*file).hold(visitor))
+    return held.get(visitor, "table").offer(lab.session(visitor))
 
 
 def small_requests(lab: Lab) -> dict[str, Callable[[], object]]:
@@ -157,7 +154,7 @@ def heavy_steps(lab: Lab, folder: Path) -> Iterator[str]:
     yield "csv_importance"
 
     def answer(content: bytes, name: str) -> None:
-        answered = answer_rows(lab, run, network, content, name)
+        answered = answer_rows(lab, run, network, content)
         held.put(HEAVY, "predicted", answered, answered.nbytes)
 
     read_in_turn(HEAVY, (folder / "wide.csv").read_bytes(), "wide.csv", answer)

@@ -22,6 +22,7 @@ FITTING_CELLS = 10_000_000  # scikit-learn's models see at most this many number
 WIDEST_NORMAL_EQUATIONS = 2000  # inputs; their memory grows with its square
 MEAN, LINEAR, BOOSTING = "The mean", "Linear regression", "Gradient boosting"
 COMMONEST, LOGISTIC = "The commonest class", "Logistic regression"
+BALANCED, RECALL = "balanced accuracy", "recall"
 
 Linear = tuple[np.ndarray, np.ndarray]  # a kernel [features, outputs] and a bias [outputs]
 
@@ -162,10 +163,14 @@ class Classification(Task):
         return boosting.fit(*self._affordable(x, y)).predict(x_test)
 
     def report(self, y: np.ndarray, answers: np.ndarray) -> dict[str, float]:
-        from sklearn.metrics import accuracy_score
-
+        """A class's recall is the share of its rows that are found. Balanced is their mean."""
         predicted = answers.argmax(axis=1) if answers.ndim == 2 else answers
-        return {"accuracy": float(accuracy_score(y, predicted))}
+        right, counts = predicted == y, np.bincount(y.astype(int))
+        recalls = np.bincount(y.astype(int), right)[counts > 0] / counts[counts > 0]
+        figures = {"accuracy": right.mean(), BALANCED: recalls.mean()}
+        if (rare := rare_class(y)) is not None:
+            figures[RECALL] = right[y == rare].mean()
+        return {name: float(figure) for name, figure in figures.items()}
 
     def _smoothed(self, wanted: Tensor, recipe: Recipe) -> Tensor:
         return wanted * (1 - recipe.smoothing) + recipe.smoothing / self.classes
@@ -256,6 +261,12 @@ class ManyClasses(Classification):
 
 def task_for(classes: int) -> Task:
     return {0: Regression, 2: TwoClasses}.get(classes, ManyClasses)(classes)
+
+
+def rare_class(y: np.ndarray) -> int | None:
+    """The rarest class, if it has under half the rows of the commonest: accuracy then misleads."""
+    classes, counts = np.unique(y, return_counts=True)
+    return int(classes[counts.argmin()]) if counts.min() < counts.max() / 2 else None
 
 
 def least_squares(x: np.ndarray, y: np.ndarray) -> Linear:

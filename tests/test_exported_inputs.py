@@ -2,10 +2,12 @@
 
 import builtins
 import datetime
+import gzip
 import io
 import subprocess
 import sys
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import openpyxl
@@ -17,12 +19,15 @@ from hypothesis import strategies as st
 from core.data.housing import housing
 from core.data.inputs import prepare
 from core.data.sources import PICTURE_PREPARATION
-from core.data.tables import read_sheet, understand
+from core.data.tables import Correction, Layout, read_like, read_sheet, understand
 from core.data.tabular import Problem, prepare_problem
 from core.data.toys import Toy, toy_preparation
 from core.errors import Refusal
-from core.export.inputs import array_module, table_module
+from core.export.inputs import array_module
+from core.export.tables import table_module
 from core.recipe import Recipe
+from core.runs.own_table import Uploaded
+from tests.tables.files import ARFF, CLASSICS, ods, workbook, zipped
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore::UserWarning", "ignore:The default engine", "ignore:Length of header"
@@ -39,7 +44,12 @@ def load(source):
     """The names in a generated file, which may import NumPy, pandas and the standard library."""
 
     def restricted(name, *args, **kwargs):
-        assert name.partition(".")[0] in {"numpy", "pandas", *sys.stdlib_module_names}
+        assert name.partition(".")[0] in {
+            "numpy",
+            "pandas",
+            "python_calamine",
+            *sys.stdlib_module_names,
+        }
         return __import__(name, *args, **kwargs)
 
     names = {"__builtins__": vars(builtins) | {"__import__": restricted}}
@@ -65,9 +75,10 @@ class Upload:
         feature = sheet.cells.columns[0]
         table = understand(sheet, {feature: reading} if reading else {})
         problem = Problem.of(table.frame, "y", [feature])
+        self.problem = problem = replace(problem, columns=table.columns)
         self.inputs = prepare_problem(problem, Recipe(scaling="none")).inputs
         self.in_app = prepare(table.frame, self.inputs)
-        self.source = table_module(table.columns, self.inputs, ())
+        self.source = table_module(problem, self.inputs)
         self.module = load(self.source)
 
     def prepare(self, table):
@@ -115,6 +126,15 @@ AGREE = {  # cells, how the visitor has the column read, and what the cells mean
     "month names": (["March 3rd, 2024 1:30 pm", "5-Jan-24"], None, ["2024-03-03T13:30"]),
     "time zones": (["2024-01-31T23:00+09:00", "2024-06-01T01:00Z"], None, ["2024-01-31T23:00"]),
     "far dates": (["9999-12-31", "1600-01-01"], None, ["9999-12-31", "1600-01-01"]),
+    "serial dates": (["45322", "45323.5", ""], "Date", ["2024-01-31", "2024-02-01T12:00", "NaT"]),
+    "case": (["AA", "Aa", "aa"], None, ["AA", "Aa", "aa"]),
+    "spellings kept": (["Big", "big", "BIG  x"], Correction(merged=False), ["Big", "big", "BIG x"]),
+    "markers kept": (["a", "?", "b"], Correction(markers=("b",)), ["a", "?", None]),
+    "a code for missing": (
+        ["1,5", "-200", "-200,0"],
+        Correction(markers=("-200",)),
+        [1.5, NAN, NAN],
+    ),
     "dates as digits": (["20240131", "", "20231201"], DAY_FIRST, ["2024-01-31", "NaT"]),
 }
 
@@ -156,6 +176,7 @@ def test_workbooks(cells, reading, expected):
 
 LOST = {  # as above, then pandas' options and the value that the error names
     "None": (["None", "Gas", ""], None, ["None", "Gas", None], {}, "nan"),
+    "NA": (["EU", "NA", "AS"], None, ["EU", "NA", "AS"], {}, "nan"),
     "leading zeros": (["01", "1", "2"], CATEGORY, ["01", "1", "2"], {}, "1"),
     "a rare twin": (["7", "8"] * 29 + ["007", "8"], CATEGORY, ["7", "8"], {}, "7"),
     "inf": (["5", "inf"], CATEGORY, ["5", "inf"], {}, "inf"),
@@ -163,7 +184,7 @@ LOST = {  # as above, then pandas' options and the value that the error names
     "thousands": (["950", "1.234"], COMMA, [950, 1234], {}, "1.234"),
     "round thousands": (["2.000", "3.000"], COMMA, [2000, 3000], {}, "2.0"),
     "day first": (["01/02/2024", "03/04/2024"], DAY_FIRST, ["2024-02-01"], PARSED, "2024-01-02"),
-    "century": (["1/31/69", "2/3/24"], None, ["1969-01-31"], PARSED, "2069-01-31"),
+    "century": (["1/31/67", "2/3/24"], None, ["1967-01-31"], PARSED, "2067-01-31"),
     "odd dates": (["1/31/24"] * 9 + ["2024"], None, ["2024-01-31"], PARSED, "2024-01-31"),
     "months": (["2024.10", "2024.01"], DAY_FIRST, ["2024-10-01", "2024-01-01"], {}, "2024.1"),
     "dated labels": (["2024-01", "2024-02"], CATEGORY, ["2024-01"], PARSED, "2024-01-01"),
@@ -179,6 +200,59 @@ def test_what_pandas_has_lost_raises_and_the_named_fix_works(case):
     upload.check(expected, **AS_TEXT)
 
 
+STRAYS = [["x", "code", "y"]] + [
+    [[1, 2.5, 7, 0, 9][n % 5] if n != 9 else True, [1e20, 1e20 + 2**14, "b"][n % 3], n % 7]
+    for n in range(ROWS)
+]
+TIDY = pd.DataFrame({"x": np.arange(ROWS) / 8, "kind": ["é", "b"] * 30, "y": np.arange(ROWS) % 7})
+FILES = {
+    "strays.xlsx": lambda: workbook([["Title"], [], *STRAYS], [["other"]]),
+    "a.ods": lambda: ods([[*TIDY], *TIDY.to_numpy().tolist()]),
+    "a.parquet": TIDY.to_parquet,
+    "a.csv.gz": lambda: gzip.compress(TIDY.to_csv(sep=";", decimal=",").encode("cp1252")),
+    "a.zip": lambda: zipped({"README": "x" * 9999, "a.tsv": TIDY.to_csv(sep="\t")}),
+    "a.arff": lambda: (ARFF + ARFF.partition("@DATA")[2] * 9).encode(),
+    "r.txt": lambda: TIDY.to_csv(sep=" ", index_label=False).encode(),
+} | {
+    name: CLASSICS[name][0].encode
+    for name in CLASSICS
+    if name.endswith((".data", ".test")) or name[0] in "Ap"
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_the_download_opens_each_format_as_the_app_did(name, session, tmp_path):
+    (path := tmp_path / name).write_bytes(content := FILES[name]())
+    upload = Uploaded(content, name)
+    upload.answer_suspicion("", "-200", missing=True)
+    problem = session.problem(upload.offer(session))
+    prepared = prepare_problem(problem, Recipe())
+    module = load(table_module(problem, prepared.inputs))
+    x = module["prepare"](module["read_table"](path), module["INPUTS"])
+    assert len(x) == upload.rows
+    np.testing.assert_array_equal(x[problem.rows.index], prepared.data.x)
+
+
+@pytest.mark.parametrize(
+    ("trained", "reading", "new"),
+    [
+        (["00501", "10001", "07", "007"], CATEGORY, ["501", "010001", "7", "07"]),
+        (["2024-01-31", "2024-06-01"], None, ["01.11.2024", "2024-11-01", "45322"]),
+        (["2024-01-31", "2024-06-01"], None, ["01/11/2024", "01/31/2024"]),
+    ],
+)
+def test_new_rows_in_another_spelling_are_read_as_in_the_app(trained, reading, new):
+    upload, frame = Upload(trained, reading), pd.DataFrame({"x": new, "y": "1"})
+    sheet = read_sheet(frame.to_csv(index=False).encode(), "", Layout(header=1))
+    in_app = prepare(read_like(sheet, upload.problem.columns), upload.inputs)
+    np.testing.assert_array_equal(upload.prepare(frame), in_app)
+
+
+def test_numbers_that_pandas_was_told_to_misread_get_a_warning():
+    with pytest.warns(UserWarning, match="'x'.*outside the range.*15"):
+        Upload(["1.5", "2.5"]).exported(thousands=".", decimal=",")
+
+
 def test_dates_in_a_workbook_can_be_categories():
     days = [datetime.date(2024, 1, 31), datetime.date(2024, 2, 1)]
     Upload(days, CATEGORY, excel=True).check(["2024-01-31", "2024-02-01"], **AS_TEXT)
@@ -192,6 +266,7 @@ def test_dates_in_a_workbook_can_be_categories():
         (["$5", "$7"], ["€5"]),
         (["300 K", "280 K"], ["300K"]),
         (["0.12", "0.5"], ["12%"]),
+        (["2024-01-31", "2024-06-01"], ["01/11/2024"]),
         (["12%", "50%"], [0.12]),
         (["1,5", "2,25"], ["1.234"]),
         (["1.5", "2000"], ["1,234", "12,5"]),
@@ -243,7 +318,8 @@ def test_columns_that_pandas_has_shifted_raise(options):
 def test_a_visitors_text_stays_text_in_a_fresh_process(tmp_path):
     words = ['"""; raise SystemExit(3) #', "{{ 7 * 7 }} \\ ' é\nb"]
     upload = Upload(words, name="'''{% x %}\"\"\"")
-    source = table_module(understand(read_sheet(upload.content, "f")).columns, upload.inputs, words)
+    labelled = upload.problem.rows.assign(y=words * (ROWS // 2))
+    source = table_module(replace(upload.problem, rows=labelled), upload.inputs)
     (tmp_path / "prepare_inputs.py").write_text(source, encoding="utf-8")
     (tmp_path / "file.csv").write_bytes(upload.content)
     script = (
@@ -258,7 +334,7 @@ def test_a_visitors_text_stays_text_in_a_fresh_process(tmp_path):
 @pytest.mark.parametrize("scaling", ["standard", "quantile"])
 def test_columns_that_were_not_uploaded_hold_plain_numbers(scaling):
     prepared = prepare_problem(housing(), Recipe(scaling=scaling))
-    module = load(table_module((), prepared.inputs, ()))
+    module = load(table_module(housing(), prepared.inputs))
     x = module["prepare"](housing().rows.iloc[:100, ::-1], module["INPUTS"])
     np.testing.assert_array_equal(x, prepared.data.x[:100])
 

@@ -145,9 +145,8 @@ def test_a_category_is_classified_and_new_rows_are_answered(lab, session, train,
     assert prepared.data.baselines()["The commonest class"]["accuracy"] < 0.6
 
     def answer(content):
-        features = list(session.problem(run.source).columns[:-1])
         ask = lambda x: lab.call_quick(probes.predict, session.network(run), x)  # noqa: E731
-        return predict_rows(read_sheet(content, "new.csv"), features, "price", prepared, ask)
+        return predict_rows(content, session.problem(run.source), prepared, ask)
 
     predicted = answer(b"sold;TOWN;age;area\n2021-01-05;Nowhere;?;25,5\n2021-02-01;Aa;5;195\n")
     assert list(predicted.rows["predicted price"]) == [labels[0], labels[-1]]
@@ -156,8 +155,8 @@ def test_a_category_is_classified_and_new_rows_are_answered(lab, session, train,
     assert not download["predicted price"].str.startswith("=").any()
     assert list(download.area) == [25.5, 195]
     assert list(download.probability) == list(predicted.rows.probability)
-    assert not any("far from" in note for note in predicted.notes)
-    assert "far from" in answer(b"sold,town,age,area\n2021-01-05,Aa,4,8500\n").notes[0]
+    assert not any("outside the range" in note for note in predicted.notes)
+    assert "outside the range" in answer(b"sold,town,age,area\n2021-01-05,Aa,4,8500\n").notes[0]
     with pytest.raises(Refusal, match="area"):
         answer(b"sold,town,age\n2021-01-05,Aa,4\n")
 

@@ -4,7 +4,8 @@ A stored run fits its inputs again from its stored table, so a table and recipe 
 same inputs in the same order, down to ties among categories.
 """
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import NormalDist
 from typing import Any
@@ -16,7 +17,7 @@ from sklearn.model_selection import train_test_split
 
 from core.data.dataset import Dataset, split_rows
 from core.data.inputs import numbers, prepare
-from core.data.tables import Column
+from core.data.tables import Column, Layout
 from core.errors import Refusal
 from core.recipe import Recipe
 
@@ -28,6 +29,7 @@ MAX_CATEGORIES = 100  # of one column; rarer ones share the all-zero code
 MAX_CELLS = 50_000_000  # rows times inputs
 LARGEST = 1e30  # float32 ends soon after
 QUANTILES = 200
+MARGIN = 0.1  # of the training range, by which a new value may pass either end unremarked
 CYCLES = [f"{unit} {wave}" for unit in ("month", "day_of_week", "hour") for wave in ("sin", "cos")]
 
 Input = dict[str, Any]  # how to compute one input of the network: see `core.data.inputs`
@@ -42,10 +44,14 @@ class Problem:
     train_rows: int
     left_out: int = 0  # rows that had no target
     columns: tuple[Column, ...] = ()  # how they were read, for an upload
+    layout: Layout = field(default_factory=Layout)  # and how its file was
+    names: tuple[str, ...] = ()  # of all the file's columns
 
     @classmethod
-    def of(cls, table: pd.DataFrame, target: str, features: list[str]) -> "Problem":
-        """Shuffle and split the rows that have a target."""
+    def of(
+        cls, table: pd.DataFrame, target: str, features: list[str], times: pd.Series | None = None
+    ) -> "Problem":
+        """Split the rows that have a target: at random, or with the latest `times` for testing."""
         if not features:
             raise Refusal("Pick at least one feature.")
         if is_datetime64_any_dtype(table[target]):
@@ -55,7 +61,11 @@ class Problem:
             raise Refusal(
                 f"Only {len(known)} rows have a value for “{target}”; {FEWEST_ROWS} are needed."
             )
-        train, test = train_test_split(known, test_size=TEST_SHARE, random_state=SPLIT_SEED)
+        if times is None:
+            train, test = train_test_split(known, test_size=TEST_SHARE, random_state=SPLIT_SEED)
+        else:  # validation rows end the training rows, so they too are later than what is learnt
+            cut = len(known) - math.ceil(TEST_SHARE * len(known))
+            train, test = np.split(_in_time_order(known, times), [cut])
         order = np.r_[train, test]
         columns = {name: narrowed(table[name]).array[order] for name in features}
         columns[target] = table[target].array[order]
@@ -66,7 +76,9 @@ class Problem:
                 raise Refusal(f"“{name}” holds numbers above {LARGEST:g}, too large to train on.")
         values = problem.train[target].nunique()
         if values < 2:
-            raise Refusal(f"“{target}” never changes, so there is nothing to learn.")
+            raise Refusal(
+                f"“{target}” never changes in the training rows, so there is nothing to learn."
+            )
         if len(problem.classes) > MAX_CLASSES:
             raise Refusal(
                 f"“{target}” has {len(problem.classes):,} categories; the limit for a target is "
@@ -100,6 +112,23 @@ class Problem:
 class Prepared:
     inputs: list[Input]
     data: Dataset
+
+
+def _in_time_order(rows: np.ndarray, times: pd.Series) -> np.ndarray:
+    """A row without a time goes with its neighbour, and ties follow the direction of the file."""
+    when = times.ffill().bfill().to_numpy()
+    rows = rows[::-1] if when[0] > when[-1] else rows
+    return rows[np.argsort(when[rows], kind="stable")]
+
+
+def familiar_range(seen: pd.Series) -> tuple[Any, Any]:
+    """The values that are like those `seen` in training. None is negative unless some were."""
+    if is_datetime64_any_dtype(seen):
+        margin = (seen.max() - seen.min()) * MARGIN
+        return seen.min() - margin, seen.max() + margin
+    low, high = float(seen.min()), float(seen.max())
+    margin = MARGIN * (high - low)
+    return max(low - margin, 0.0 if low >= 0 else -math.inf), high + margin
 
 
 def narrowed(cells: pd.Series) -> pd.Series:

@@ -1,30 +1,96 @@
-"""Guessing which column of a table a visitor wants to predict."""
+"""First guesses at the task: which column to predict, as what, and which rows to test on."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+import numpy as np
 import pandas as pd
 
 from core.data.tables import Column
 
-OUTCOME = re.compile(r"(?i)(\b|_)(target|label|class|outcome|price|value|y)$")
+Values = Callable[[str], pd.Series]  # a column's, by its name
+
+FEW = 30  # different whole numbers, which may then stand for classes
+OUTCOMES = [  # how a target's name ends, the surest first
+    r"target|labels?|outcome|response|survived|churn(ed)?|exited|attrition|diagnosis|fraud"
+    r"|satisfaction|passed|approved|death event|default payment.*",
+    r"class|species|variety|prices?( \w+)?|value|quality|mpg|medv|charges|rent|salary|sales|rings"
+    r"|strength|tip|cnt|digit|result",
+]
+CLASSES = (
+    r"class(es)?|labels?|target|type|category|digit|species|variety|cluster|group|outcome|code"
+)
+AMOUNTS = (
+    r"quality|rating|score|stars|grade|count|cnt|number|num|age|years?|days|price|amount|rings"
+    r"|children|\w*rooms|calls|visits|goals|quantity"
+)
+CLOCKS = r"year|time|timestamp|date|period|t"  # numbers that can put rows in order
+
+
+def _words(name: str) -> str:
+    """The same for SalePrice, sale_price and Sale price ($)."""
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])|\(.*\)", " ", name)
+    return " ".join(re.findall(r"[^\W_]+", name.lower()))
 
 
 def possible_targets(columns: Sequence[Column]) -> list[str]:
     return [column.name for column in columns if column.kind in ("number", "category")]
 
 
-def likely_target(columns: Sequence[Column]) -> str:
-    """The last column named like an outcome, or else the last one. There must be a possible one.
-
-    Where several columns hold categories, they are taken for features and numbers are preferred.
-    """
-    possible = possible_targets(columns)
+def likely_target(columns: Sequence[Column], values: Values) -> str:
+    """A column named like an outcome, or else one at an end. Empty if none is possible."""
+    if not (possible := possible_targets(columns)):
+        return ""
+    first, last = possible[0], possible[-1]
+    words = {name: _words(name) for name in possible}
+    surest = OUTCOMES[0] + "|^y" * ("x" not in words.values())
+    for ending in (surest, OUTCOMES[1]):
+        if named := [name for name in possible if re.search(rf"\b({ending})$", words[name])]:
+            return named[-1]
+    ends = set(values(last).dropna().unique())
+    if last.startswith("Column "):  # no names: the label is first if the last looks like a feature
+        neighbour = set(values(possible[-2:][0]).dropna().unique())
+        alike = len(ends & neighbour) > 0.8 * len(ends | neighbour) or len(ends) == 1
+        labels = set(values(first).dropna().unique())
+        is_label = 1 < len(labels) <= FEW and labels != ends and _are_labels(labels)
+        return first if is_label and (alike or len(ends) > FEW) else last
+    # Where several columns hold categories, they are taken for features unless the last says yes.
     numbers = [column.name for column in columns if column.kind == "number"]
-    named = [name for name in possible if OUTCOME.search(name)]
-    return (named or (possible if len(numbers) >= len(possible) - 1 else numbers) or possible)[-1]
+    return (
+        last if len(ends) == 2 or len(numbers) >= len(possible) - 1 else (numbers or possible)[-1]
+    )
 
 
-def is_yes_or_no(values: pd.Series) -> bool:
-    """Whether a column of numbers holds only 0 and 1, and so is better taken for two classes."""
-    return values.dtype == float and bool(values.dropna().isin([0, 1]).all())
+def _are_labels(values: set) -> bool:
+    return all(isinstance(it, str) or (it % 1 == 0 and abs(it) <= FEW) for it in values)
+
+
+def may_be_classes(values: pd.Series) -> bool:
+    """Whether a column holds a few whole numbers, which could be amounts or name classes."""
+    if values.dtype != float:
+        return False
+    levels = values.dropna().unique()
+    return 1 < len(levels) <= FEW and not (levels % 1).any()
+
+
+def likely_classes(name: str, values: pd.Series) -> bool:
+    """Which of the two such a column more likely is."""
+    levels, words = values.nunique(), _words(name)
+    if levels == 2 or re.search(rf"\b({CLASSES})$", words):
+        return True
+    if re.search(rf"\b({AMOUNTS})\b", words):
+        return False
+    numbered = values.min() in (0, 1) and values.max() <= 10
+    return bool(numbered and (levels == 3 or words == "y" or name.startswith("Column ")))
+
+
+def clocks(columns: Sequence[Column], values: Values) -> dict[str, bool]:
+    """The columns that tell the time, and for each whether the rows run in its order."""
+    found = {}
+    for column in columns:
+        named = column.kind == "number" and re.fullmatch(CLOCKS, _words(column.name))
+        if named or column.kind == "date":
+            times = values(column.name).dropna().to_numpy()
+            later, earlier = np.sum(times[1:] > times[:-1]), np.sum(times[1:] < times[:-1])
+            found[column.name] = bool(max(later, earlier) >= max(4, 0.9 * (later + earlier)))
+    return found

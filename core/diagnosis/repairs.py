@@ -90,7 +90,7 @@ def repair(recipe: Recipe, reference: Reference) -> Recipe:
 def restart(recipe: Recipe, reference: Reference) -> Recipe:
     """The last resort: the default, with whatever of `recipe` can do no harm."""
     harmless = ["seed", "stddev", "slope", "smoothing", "validation", "early_stopping"]
-    harmless += ["precision"]
+    harmless += ["precision", "training_rows", "label_noise"]
     return reference.default.but(**{name: getattr(recipe, name) for name in harmless})
 
 

@@ -1,16 +1,11 @@
 """`prepare_inputs.py`: source with a function `prepare`, from raw data to a model's inputs."""
 
-import inspect
 import pprint
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
-
-if TYPE_CHECKING:  # these load pandas, which digits need not wait for
-    from core.data.tables import Column
-    from core.data.tabular import Input
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -25,24 +20,6 @@ def array_module(prepare: str, classes: Sequence[str], **values: Any) -> str:
     """`prepare` is the source of that function, which may use NumPy."""
     template = TEMPLATES.get_template("prepare_inputs.py.jinja")
     return template.render(values, prepare=prepare, classes=list(classes), constant=_constant)
-
-
-def table_module(columns: Sequence["Column"], inputs: list["Input"], classes: Sequence[str]) -> str:
-    """`columns` say how an upload was read. Any that they leave out holds plain numbers."""
-    from core.data.inputs import numbers, prepare
-    from core.data.tables import portable
-
-    described = portable.describe(columns, inputs)
-    return array_module(
-        "",
-        classes,
-        columns=described,
-        kinds={column["kind"] for column in described.values()},
-        rules=portable.RULES,
-        inputs=inputs,
-        numbers=inspect.getsource(numbers),
-        encode=inspect.getsource(prepare).replace("def prepare", "def encode"),
-    )
 
 
 def _constant(name: str, value: object) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from core.data.dataset import Dataset
 from core.runs import turns
 from core.runs.budgets import BASELINE_BYTES
-from core.runs.side_process import SideProcess
+from core.side_process import SideProcess
 
 SECONDS = 20.0  # for each method
 QUICK_SECONDS = 1.5  # about what a process takes to start, so quicker fits stay in the server

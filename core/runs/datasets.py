@@ -21,6 +21,8 @@ from core.runs.store import Store, StoreError
 if TYPE_CHECKING:  # imported on first use: pandas takes half a second, which digits need not wait
     from core.data.tabular import Prepared, Problem
 
+PLAIN_FIELDS = ("target", "train_rows", "left_out", "names")  # of a stored `Problem`
+
 
 class DatasetCache:
     def __init__(self, store: Store) -> None:
@@ -77,7 +79,8 @@ class DatasetCache:
         """Write an offered table to the store, unless it is there or has left memory."""
         table = self._cache.get(visitor, source.table_id)
         if table and not self._store.has_table(visitor, source.table_id):
-            fields = {name: getattr(table, name) for name in ("target", "train_rows", "left_out")}
+            fields = {name: getattr(table, name) for name in PLAIN_FIELDS}
+            fields["layout"] = dataclasses.asdict(table.layout)
             fields["columns"] = list(map(dataclasses.asdict, table.columns))
             rows = table.rows.to_parquet(index=False)
             self._store.save_table(visitor, source.table_id, json.dumps(fields), rows)
@@ -85,7 +88,7 @@ class DatasetCache:
     def _upload(self, visitor: str, id: str) -> "Problem":
         import pandas as pd
 
-        from core.data.tables import Column
+        from core.data.tables import Column, Layout
         from core.data.tabular import Problem
 
         if (table := self._cache.get(visitor, id)) is None:
@@ -94,6 +97,8 @@ class DatasetCache:
             with reading("table"):
                 fields = json.loads(stored[0])
                 fields["columns"] = tuple(Column(**column) for column in fields["columns"])
+                fields["layout"] = Layout(**fields.get("layout", {}))
+                fields["names"] = tuple(fields.get("names", ()))
                 table = Problem(pd.read_parquet(io.BytesIO(stored[1])), **fields)
             self._cache.put(visitor, id, table, table.nbytes)
         return table

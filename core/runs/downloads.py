@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from core import export
-from core.export.inputs import array_module, table_module
+from core.export.inputs import array_module
 from core.runs.calls import probes, saving
 from core.runs.lab import Lab
 from core.runs.run import Run
@@ -17,8 +17,9 @@ def downloads(lab: Lab, run: Run) -> dict[str, Callable[[], str | bytes]]:
     def input_module() -> str:
         if "table" not in source.spec.traits:
             return array_module(source.spec.preparation(source.options), data.classes)
-        inputs = session.prepared(source, run.recipe).inputs
-        return table_module(session.problem(source).columns, inputs, data.classes)
+        from core.export.tables import table_module  # loads pandas, which digits need not wait for
+
+        return table_module(session.problem(source), session.prepared(source, run.recipe).inputs)
 
     files: dict[str, Callable[[], str | bytes]] = {}
     if network:

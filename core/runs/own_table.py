@@ -1,17 +1,19 @@
 """What is kept of a visitor's files: a table with their choices, and answers for new rows."""
 
 import uuid
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from core.data import tables
+from core.data import tables, targets
 from core.data.predictions import predict_rows
 from core.data.sources import Source
+from core.data.tables import Correction, Layout
 from core.data.tabular import Problem, narrowed
-from core.data.targets import is_yes_or_no
 from core.errors import Refusal
 from core.records import Network
 from core.runs import questions, turns
@@ -19,7 +21,7 @@ from core.runs.lab import Lab
 from core.runs.packed import Packed
 from core.runs.run import Run
 from core.runs.session import Session
-from core.runs.uploads import held
+from core.runs.uploads import held, working_bytes
 
 PREVIEW_ROWS = 200
 CELL_BYTES = 20  # of a cell's text and value, while a table is understood
@@ -27,65 +29,133 @@ STRING_BYTES = 60  # of a Python string, beyond its characters
 
 
 class Uploaded:
-    """Its cells are needed only when a choice changes, so they are held packed."""
+    """A file read in one layout. Its cells are seldom needed, so they are held packed."""
 
-    def __init__(self, name: str, sheet: tables.Sheet) -> None:
+    def __init__(self, content: bytes, name: str, chosen: Layout | None = None) -> None:
+        sheet = tables.read_sheet(content, name, chosen)
         self.name, self.id, self.rows = name, uuid.uuid4().hex, len(sheet.cells)
-        self.notes, self._separator, self._text = sheet.notes, sheet.separator, Packed(sheet.cells)
-        self.corrections: dict[str, str] = {}
+        self._file = pa.compress(content, "zstd", asbytes=True), len(content)
+        self._text, self.chosen = Packed(sheet.cells), chosen or Layout()
+        self.sheet = replace(sheet, cells=pd.DataFrame())
         self.ticks: dict[str, bool] = {}  # columns put in or left out by hand
-        self.target, self.edits = "", 0
+        self.as_classes: dict[str, bool] = {}  # for targets of a few whole numbers
+        self.wanted_target, self.edits = "", 0
+        self.wanted_clock: str | None = None
         self._understand(sheet, {})
-
-    @classmethod
-    def read(cls, content: bytes, name: str) -> "Uploaded":
-        return cls(name, tables.read_sheet(content, name))
 
     @property
     def nbytes(self) -> int:
-        labels = sum(STRING_BYTES + len(it) for column in self.columns for it in column.categories)
-        return self._text.nbytes + self.values.nbytes + labels
+        labels = [label for column in self.columns for label in column.categories]
+        labels += [cell for row in self.sheet.grid.preview for cell in row]
+        packed = len(self._file[0]) + self._text.nbytes + self.values.nbytes
+        return packed + sum(STRING_BYTES + len(label) for label in labels)
 
     def hold(self, visitor: str) -> None:
         held.put(visitor, "table", self, self.nbytes)
 
-    def uses(self, column: tables.Column) -> bool:
-        return column.kind != "identifier" and self.ticks.get(column.name, True)
+    def read_again(self, visitor: str, **changes: Any) -> None:
+        """Hold the file in another layout instead. Choices about columns that remain are kept."""
+        chosen = replace(self.chosen, **changes)
+        if changes.keys() & {"member", "sheet"}:
+            chosen = Layout(member=chosen.member, sheet=changes.get("sheet"))
+        elif "header" in changes:
+            chosen = replace(chosen, stacked=None)
+        content = pa.decompress(*self._file, "zstd", asbytes=True)
+        with turns.shared.turn(visitor, working_bytes(content)):
+            other = Uploaded(content, self.name, chosen)
+        other.ticks, other.as_classes = self.ticks, self.as_classes
+        other.wanted_target, other.wanted_clock = self.wanted_target, self.wanted_clock
+        if kept := {name: it for name, it in self.corrections.items() if name in other.examples}:
+            other.correct_all(visitor, kept)
+        other.hold(visitor)
 
-    def correct(self, visitor: str, name: str, reading: str) -> None:
+    def correct(self, visitor: str, name: str, **changes: Any) -> None:
+        """`changes` are fields of `Correction`."""
+        self.correct_all(visitor, {name: replace(self.said(name), **changes)})
+
+    def answer_suspicion(self, visitor: str, code: str, missing: bool) -> None:
+        """Say whether a number such as -999 is a marker, wherever it is suspected."""
+        self.correct_all(
+            visitor,
+            {
+                it.name: replace(self.said(it.name), markers=(*it.markers, *[code] * missing))
+                for it in self.columns
+                if it.suspect == code
+            },
+        )
+
+    def correct_all(self, visitor: str, corrections: Mapping[str, Correction]) -> None:
         with turns.shared.turn(visitor, CELL_BYTES * self.rows * len(self.columns)):
-            self._understand(
-                tables.Sheet(self._text.unpack(), self.notes, self._separator),
-                self.corrections | {name: reading},
-            )
+            sheet = replace(self.sheet, cells=self._text.unpack())
+            self._understand(sheet, {**self.corrections, **corrections})
         self.edits += 1
         if held.get(visitor, "table") is self:
             self.hold(visitor)  # at its new size
 
+    def said(self, name: str) -> Correction:
+        return self.corrections.get(name, Correction())
+
+    def uses(self, column: tables.Column) -> bool:
+        ticked = column.kind != "identifier" and self.ticks.get(column.name, True)
+        return ticked or column.name == self.target
+
+    @property
+    def target(self) -> str:
+        """The visitor's choice, or else the likeliest. Empty if no column will do."""
+        return self.wanted_target if self.wanted_target in self.targets else self._likely_target
+
+    @property
+    def numbered_classes(self) -> bool | None:
+        """Whether the target's numbers name classes. None unless they are few and whole."""
+        if not targets.may_be_classes(values := self.values.column(self.target)):
+            return None
+        return self.as_classes.get(self.target, targets.likely_classes(self.target, values))
+
+    @property
+    def clock(self) -> str:
+        """The column whose latest rows are kept for testing. Empty for a random split."""
+        if self.wanted_clock is not None and self.wanted_clock in ("", *self.clocks):
+            return self.wanted_clock
+        ordered = (name for name, in_order in self.clocks.items() if in_order)
+        return next((name for name in ordered if name != self.target), "")
+
     def offer(self, session: Session) -> Source:
         """Make the chosen columns available for training."""
-        used = [c for c in self.columns if self.uses(c) or c.name == self.target]
+        if not self.target:
+            raise Refusal("No column holds numbers or categories to predict. Correct one above.")
+        used = [column for column in self.columns if self.uses(column)]
         if unclear := [column.name for column in used if column.question]:
             raise Refusal(f"“{unclear[0]}” can be read in two ways. Choose one above to go on.")
         target, features = self.target, [c.name for c in used if c.name != self.target]
+        classes, clock = self.numbered_classes, self.clock
 
         def problem() -> Problem:
             with turns.preparing.turn(session.visitor, 8 * self.rows * len(used)):
                 columns = {name: narrowed(self.values.column(name)) for name in features}
-                frame = pd.DataFrame(columns | {target: self.values.column(target)}, copy=False)
-                return replace(Problem.of(frame, target, features), columns=(*used,))
+                y = self.values.column(target)
+                y = y.map("{:z.0f}".format, "ignore").astype("category") if classes else y
+                frame = pd.DataFrame(columns | {target: y}, copy=False)
+                times = self.values.column(clock) if clock else None
+                return replace(
+                    Problem.of(frame, target, features, times),
+                    columns=tuple(used),
+                    layout=self.sheet.layout,
+                    names=tuple(self.examples),
+                )
 
+        read = [(c.name, c.reading, c.markers, c.merged, c.last_year) for c in used]
+        order = clock and (clock, self.said(clock))
         return session.offer_table(
-            f"{target} in {self.name}"[:80],
-            repr([self.id, target, [(column.name, column.reading) for column in used]]),
-            problem,
+            f"{target} in {self.name}"[:80], repr([self.id, target, classes, order, read]), problem
         )
 
-    def _understand(self, sheet: tables.Sheet, corrections: dict[str, str]) -> None:
+    def _understand(self, sheet: tables.Sheet, corrections: dict[str, Correction]) -> None:
         table = tables.understand(sheet, corrections)
         self.corrections, self.columns = corrections, table.columns
         self.values = Packed(table.frame)
-        self.yes_or_no = {name for name, values in table.frame.items() if is_yes_or_no(values)}
+        self.targets = targets.possible_targets(table.columns)
+        self._likely_target = targets.likely_target(table.columns, table.frame.__getitem__)
+        self.clocks = targets.clocks(table.columns, table.frame.__getitem__)
         self.examples = {  # the first cells: as in the file, and as understood
             name: [" | ".join(map(str, it[name].head(3)))[:60] for it in (sheet.cells, table.frame)]
             for name in sheet.cells
@@ -94,6 +164,7 @@ class Uploaded:
 
 class Answered(NamedTuple):
     id: str
+    table: str  # the id of the training table
     network: str  # the key of the one that answered
     rows: int
     notes: list[str]
@@ -105,13 +176,11 @@ class Answered(NamedTuple):
         return len(self.csv) + int(self.preview.memory_usage(deep=True).sum())
 
 
-def answer_rows(lab: Lab, run: Run, network: Network, content: bytes, name: str) -> Answered:
+def answer_rows(lab: Lab, run: Run, network: Network, content: bytes) -> Answered:
     session = lab.session(run.visitor)
-    table = session.problem(run.source)
     predicted = predict_rows(
-        tables.read_sheet(content, name),
-        [column for column in table.columns if column.name != table.target],
-        table.target,
+        content,
+        session.problem(run.source),
         session.prepared(run.source, run.recipe),
         questions.predictor(lab, network),
     )
@@ -119,7 +188,10 @@ def answer_rows(lab: Lab, run: Run, network: Network, content: bytes, name: str)
     # `take` copies, where a slice would keep all the other rows alive.
     first = predicted.rows.take(np.arange(min(rows, PREVIEW_ROWS)))
     preview = first.iloc[:, np.roll(range(columns), 1 + run.classify)]
-    return Answered(uuid.uuid4().hex, network.key, rows, predicted.notes, preview, predicted.csv())
+    table = run.source.table_id
+    return Answered(
+        uuid.uuid4().hex, table, network.key, rows, predicted.notes, preview, predicted.csv()
+    )
 
 
 def predictions_csv(visitor: str, id: str) -> bytes:

@@ -13,16 +13,14 @@ from typing import Any
 import loky
 import psutil
 
+from core.side_process import processor_seconds
+
 log = logging.getLogger(__name__)
 
 LOOK_SECONDS = 0.5
 PATIENCE = 12  # looks in a row without a sign of life
 SPIN_SECONDS = 600.0  # far more than any call needs
 IDLE_SECONDS = 0.05  # processor time that an idle worker's own threads may use meanwhile
-
-
-def processor_seconds(process: psutil.Process) -> float:
-    return sum(process.cpu_times()[:2])
 
 
 def wants_processor(pid: int) -> bool:

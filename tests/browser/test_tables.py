@@ -1,5 +1,7 @@
+import gzip
 import re
 
+import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
@@ -52,18 +54,48 @@ def test_your_own_table_from_upload_to_predictions(visit):
     answers = pd.read_csv(download.value.path())["predicted price"]
     assert (answers - frame.price[:5]).abs().max() < 600
 
+    upload(page, "few.csv", b"age\n3\n", index=1)
+    sees(page, "The file lacks")
     choose(page, "Target", "town")
     sees(page, "Classification into 3 classes")
     train(page, 2)
+    open_tab(page, "Predict new rows")
+    sees(page, "They need these columns")
+    expect(page.get_by_text("The file lacks")).to_have_count(0)
     open_tab(page, "Results")
     sees(page, "Confusion matrix")
 
 
-def test_a_target_of_zeros_and_ones_is_classified(visit):
+def test_each_guess_is_shown_and_corrected(visit):
     page = visit("housing_regressor?data=table")
-    rows = "".join(f"{n % 17},{n % 17 > 8:d}\n" for n in range(60))
-    upload(page, "a.csv", f"age,survived\n{rows}".encode())
+    rows = "".join(
+        f"{np.datetime64('2024-01-01') + n};{['Łódź', 'łódź'][n % 2]};{n % 9 or -999};{n % 3 + 1}\n"
+        for n in range(60)
+    )
+    upload(page, "a.data.gz", gzip.compress(f"day;town;dose;kind\n{rows}".encode("cp1250")))
+    sees(page, "Classification into 3 classes")
+    sees(page, "The rows run in time order, so the test rows are the latest")
+    page.get_by_text("A number", exact=True).click()
+    sees(page, "Regression from 3 features")
+    choose(page, "Test on", "A random fifth")
+    sees(page, "a random test may flatter")
+
+    choose(page, "Target", "dose")
+    page.get_by_text("Yes, it means missing").click()
+    sees(page, "7 rows were left out")
+    choose(page, "Encoding", "Central European (1250)")
+    sees(page, "2024-01-01;Łódź;-999;1")
+    sees(page, "7 rows were left out")
+
+    choose(page, "Target", "town")
+    sees(page, "“town” never changes")
+    choose(page, "Correct a column", "town")
+    page.get_by_text("Merge spellings").click()
     sees(page, "Classification into 2 classes")
+    choose(page, "Header row", "None")
+    sees(page, "61 rows and 4 columns")
+    choose(page, "Separator", "Comma")
+    sees(page, "61 rows and 1 column")
 
 
 def test_each_ambiguous_column_is_asked_about(visit):

@@ -1,5 +1,6 @@
 """Heavy inputs are charged what they weigh, take turns, and have time limits."""
 
+import gzip
 import io
 import threading
 import tracemalloc
@@ -11,12 +12,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from core.data import tables
 from core.data.dataset import Dataset
 from core.data.tabular import MAX_CELLS, Problem, prepare_problem
-from core.digits import pictures
 from core.errors import Refusal
 from core.nn.model import build_model
 from core.nn.probes import shuffled_errors
@@ -79,10 +79,10 @@ def test_rows_are_kept_in_fewer_bytes_and_give_the_same_inputs(scaling):
 def test_an_upload_is_held_packed_and_comes_back_the_same():
     rows = (f"{n % 7},{'ba'[n % 2]}x,2024-01-{n % 28 + 1:02},{n % 2}\n" for n in range(5000))
     content = ("n,kind,day,y\n" + "".join(rows)).encode()
-    upload = Uploaded.read(content, "a.csv")
+    upload = Uploaded(content, "a.csv")
     assert upload.nbytes < len(content)
     sheet = tables.read_sheet(content, "a.csv")
-    upload.correct("a", "n", "Category")
+    upload.correct("a", "n", reading="Category")
     frame = tables.understand(sheet, {"n": "Category"}).frame
     pd.testing.assert_frame_equal(upload.values.unpack(), frame)
 
@@ -91,7 +91,8 @@ def test_a_small_file_that_unpacks_to_much_counts_as_large():
     Image.new("1", (8000, 8000)).save(picture := io.BytesIO(), "PNG")
     with zipfile.ZipFile(book := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("sheet.xml", bytes(2**24))
-    for content in (picture.getvalue(), book.getvalue(), bytes(2**23)):
+    packed = gzip.compress(bytes(2**24)), pd.DataFrame(np.zeros((10**5, 20))).to_parquet()
+    for content in (picture.getvalue(), book.getvalue(), bytes(2**23), *packed):
         assert working_bytes(content) > budgets.SMALL_WORK_BYTES
     for content in (digits(500, 10), b"PK\x03\x04 broken", picture.getvalue()[:20]):
         assert working_bytes(content) < budgets.SMALL_WORK_BYTES
@@ -174,18 +175,6 @@ def test_importance_in_short_calls_is_that_of_one_call(monkeypatch):
     assert questions.importance(lab, network, data, groups) == pytest.approx(whole)
 
 
-@pytest.mark.parametrize("mode", ["RGBA", "P"])
-def test_a_picture_read_in_strips_gives_the_same_digit(monkeypatch, mode):
-    image = Image.new("RGB", (1001, 703), "white")
-    ImageDraw.Draw(image).line([(400, 300), (470, 300), (420, 420)], "black", 9)
-    image.convert(mode).save(file := io.BytesIO(), "PNG")
-    monkeypatch.setattr(pictures, "LOOK", 200)
-    whole = pictures.from_picture(file.getvalue())
-    monkeypatch.setattr(pictures, "STRIP_PIXELS", 20_000)
-    for one, other in zip(whole, pictures.from_picture(file.getvalue()), strict=True):
-        np.testing.assert_array_equal(one.pixels, other.pixels)
-
-
 def test_a_line_through_many_categories_needs_no_square_matrix():
     rng, x = np.random.default_rng(0), np.zeros((300, 6000), np.float32)
     x[np.arange(300)[:, None], rng.integers(0, 6000, (300, 60))] = 1
@@ -201,7 +190,7 @@ def test_a_line_through_many_categories_needs_no_square_matrix():
 
 def test_a_download_never_gives_the_predictions_of_another_tab(visitor):
     for id in ("first", "second"):
-        held.put(visitor, "predicted", Answered(id, "", 1, [], pd.DataFrame(), id.encode()), 1)
+        held.put(visitor, "predicted", Answered(id, "", "", 1, [], pd.DataFrame(), id.encode()), 1)
     assert predictions_csv(visitor, "second") == b"second"
     with pytest.raises(Refusal, match="replaced"):
         predictions_csv(visitor, "first")

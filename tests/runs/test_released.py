@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from core.runs import schema
 from core.runs.calls import engine, probes
 from core.runs.run import Status
 from core.runs.store import Store, StoreError
@@ -87,7 +88,7 @@ def test_format_2_turns_the_shortcut_off_for_classifiers_only(path, sql):
         assert [run.recipe.shortcut for run in store.runs(OWNER, id)] == [False] * 3
         assert len(store.unreadable(OWNER)) == 1
     assert sql("SELECT json_extract(description, '$[1].shortcut') FROM sweeps") == [("off",)]
-    assert sql("PRAGMA user_version") == [(2,)]
+    assert sql("PRAGMA user_version") == [(schema.VERSION,)]
 
 
 def test_a_migration_that_fails_changes_nothing(path, sql):

@@ -7,9 +7,53 @@ import pytest
 from core.data.dataset import Dataset
 from core.data.inputs import prepare
 from core.data.predictions import predict_rows
-from core.data.tables import Column, read_sheet
+from core.data.tables import Column, TableError
 from core.data.tabular import Prepared, Problem, prepare_problem
 from core.recipe import Recipe
+from core.runs.own_table import Uploaded
+
+SALES = "state,sold,area,price\n" + "".join(
+    f"{['Ok', 'Bad'][n % 2]},2024-{n % 12 + 1:02}-{n * 7 % 28 + 1:02},{500 + n * 37 % 900},{n}.5\n"
+    for n in range(60)
+)
+
+
+@pytest.fixture
+def answer(session):
+    """With a network that answers with its first input."""
+
+    def answer(trained, new, target="price", ticks=()):
+        upload = Uploaded(trained.encode(), "t.csv")
+        upload.wanted_target, upload.ticks = target, dict.fromkeys(ticks, False)
+        problem = session.problem(upload.offer(session))
+        prepared = prepare_problem(problem, Recipe(scaling="none"))
+        predicted = predict_rows(new.encode(), problem, prepared, lambda x: x[:, 0])
+        return predicted.rows.iloc[:, -1].tolist(), " ".join(predicted.notes)
+
+    return answer
+
+
+def test_every_new_row_is_answered_and_warned_of_on_either_side(answer):
+    new = "state,area\nGood,?\nGood,-700\nPoor,1600\nGood,300\nAverage,700\nTotal,800\n"
+    values, notes = answer(SALES, new, ticks=["state", "sold"])
+    assert values[1:] == [-700, 1600, 300, 700, 800]
+    assert "“area” is outside the range seen in training (500 to 1,3" in notes
+    assert ") in 3 of the rows" in notes
+
+
+def test_dotted_dates_are_day_first_after_iso_dates_and_slashed_ones_are_doubted(answer):
+    days, notes = answer(SALES, "sold;n\n01.11.2024;1\n2024-11-01;2\n", ticks=["state", "area"])
+    assert (days[0], notes) == (days[1], "")
+    notes = answer(SALES, "sold,n\n01/11/2024,1\n", ticks=["state", "area"])[1]
+    assert "“01/11/2024” written day first or month first? It was read month first" in notes
+
+
+def test_rows_without_names_may_come_with_or_without_the_target(answer):
+    trained = "".join(f"{n}.5,{n * 7 % 50}.5,{n * 3 % 40}.5\n" for n in range(60))
+    for new in ["1,20,30\n", "20,30\n", "?,20,30\n", "Column 3,Column 2\n30,20\n"]:
+        assert answer(trained, new, "Column 1")[0] == [20]
+    with pytest.raises(TableError, match="needs the 3 columns"):
+        answer(trained, "1,2,3,4\n", "Column 1")
 
 
 @pytest.mark.parametrize(
@@ -26,9 +70,8 @@ def test_downloaded_predictions_keep_their_significant_digits(scale, offset, ans
     data = Dataset(np.zeros((1, 1)), np.zeros(1), 1, (), scale, offset)
     inputs = [{"column": "x", "part": "value", "fill": 0, "centre": 0, "spread": 1}]
     predicted = predict_rows(
-        read_sheet(b"x,z\n" + b"1,5\n" * len(answers), "new.csv"),
-        [Column("x", "number")],
-        "y",
+        b"x,z\n" + b"1,5\n" * len(answers),
+        Problem(pd.DataFrame({"x": [1.0], "y": [1.0]}), "y", 1, 0, (Column("x", "number"),)),
         Prepared(inputs, data),
         lambda x: np.array(answers, np.float32),
     )

@@ -9,7 +9,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.data.tables import READINGS, Column, TableError, read_like, read_sheet, to_csv, understand
+from core.data.tables import (
+    READINGS,
+    Column,
+    Correction,
+    TableError,
+    read_like,
+    read_sheet,
+    to_csv,
+    understand,
+)
 
 NAN = float("nan")
 COUNT = [str(number) for number in range(1, 31)]
@@ -126,6 +135,80 @@ def test_dates(cell):
 )
 def test_kinds(name, cells, kind):
     assert read(cells, name=name)[0].kind == kind
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["EU", "NA", "APAC", "?"], ["EU", "NA", "APAC", NAN]),
+        (["Europe", "NA", "Asia"], ["Europe", NAN, "Asia"]),
+        (["YES", "NA", "NO"], ["YES", NAN, "NO"]),
+        (["K", "Na", "Mg", "NA"], ["K", "Na", "Mg", NAN]),
+        (["+", "-", "+", "?"], ["+", "-", "+", NAN]),
+        (["BB", "Bb", "bb", "Bb"], ["BB", "Bb", "bb", "Bb"]),
+        (["AaBb", "AABB", "aabb"], ["AaBb", "AABB", "aabb"]),
+        (["Yes", "No", "NO", "No", "YES"], ["Yes", "No", "No", "No", "Yes"]),
+    ],
+)
+def test_values_that_look_like_markers_or_spellings_are_kept(cells, expected):
+    column, values = read(cells)
+    assert values == pytest.approx(expected, nan_ok=True)
+    again = read_like(sheet(value=cells, other="7"), [column]).value.tolist()
+    assert again == pytest.approx(expected, nan_ok=True)
+
+
+def test_markers_and_merging_can_be_switched_for_a_column():
+    cells = sheet(a=["Big", "big", "?", "n/a"], b=["0", "0,0", "5,5", "?"])
+    said = {"a": Correction(markers=("n/a",), merged=False), "b": Correction(markers=("0",))}
+    table = understand(cells, said)
+    for frame in (table.frame, read_like(cells, table.columns)):
+        assert frame.a.tolist() == pytest.approx(["Big", "big", "?", NAN], nan_ok=True)
+        assert frame.b.tolist() == pytest.approx([NAN, NAN, 5.5, NAN], nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("cells", "suspect"),
+    [
+        (["-999", "-3", "12", "-999,0", "7,5"], "-999"),
+        (["-200", "900", "2000", "-200"], "-200"),
+        (["9999", "1", "2", "9999"], "9999"),
+        (["-999", "1", "2", "3"], ""),
+        (["999", "499", "999", "1299", "99", "99"], ""),
+        (["-200", "-150", "90", "-200"], ""),
+    ],
+)
+def test_a_code_far_outside_the_rest_is_asked_about_and_kept_until_then(cells, suspect):
+    column, _ = read(cells)
+    assert (column.suspect, column.missing) == (suspect, 0)
+    assert not understand(sheet(a=cells, b="7"), {"a": Correction(markers=())}).columns[0].suspect
+
+
+def test_two_digit_years_are_not_in_the_future_unless_the_dates_lead_there():
+    now = pd.Timestamp.now().year
+
+    def years(*wanted):
+        return [day.year for day in read([f"1/31/{year % 100:02}" for year in wanted])[1]]
+
+    for wanted in [(now - 99, now - 60, now - 20), (now - 97, now - 70, now), (now - 1, now + 2)]:
+        assert years(*wanted) == list(wanted)
+    said = {"a": Correction(last_year=1950)}
+    assert understand(sheet(a=["1/31/60"] * 2, b="7"), said).frame.a[0].year == 1860
+
+
+def test_serial_numbers_are_dates_if_the_name_or_the_visitor_says_so():
+    cells, days = (
+        ["45322", "45323.5"],
+        [pd.Timestamp("2024-01-31"), pd.Timestamp("2024-02-01 12:00")],
+    )
+    assert read(cells, name="order_date")[1] == days
+    assert read(cells, name="candidates")[1] == [45322, 45323.5]
+    assert understand(sheet(sold=cells, b="7"), {"sold": "Date"}).frame.sold.tolist() == days
+
+
+def test_a_code_matches_without_its_leading_zeros_unless_that_is_unclear():
+    columns = understand(sheet(a=["00501", "07", "007", "12"], b="x"), {"a": "Category"}).columns
+    found = read_like(sheet(a=["501", "7", "07", "012"], b="x"), columns).a.tolist()
+    assert found == ["00501", "7", "07", "12"]
 
 
 @pytest.mark.parametrize("label", READINGS)

@@ -4,13 +4,13 @@ import datetime
 import io
 import zipfile
 
-import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.data import tables
 from core.data.tables import TableError, read_like, read_sheet, to_csv, understand
+from tests.tables.files import workbook
 
 HEADER = "town,rooms,price\n"
 BODY = "Köln,3,250\nNîmes,4,310\nLeón,2,180\n"
@@ -24,18 +24,6 @@ CELLS = {
 
 def cells(text):
     return read_sheet(text.encode(), "table.csv").cells.to_dict("list")
-
-
-def workbook(*sheets, extra=None):
-    book = openpyxl.Workbook()
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-    if extra:
-        sheet[extra] = 1
-    book.save(content := io.BytesIO())
-    return content.getvalue()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -54,6 +42,8 @@ def test_encodings(encoding):
         "Place,Home,Home\n" + CSV,
         HEADER + ",count,EUR\n" + BODY,
         HEADER + ",-,-\n" + BODY,
+        HEADER + ",,\n,quality,\nname,,EUR\n" + BODY,
+        "# a line of notes, with, some, commas\n" * 150 + CSV,
         CSV + "Total,9,740\n\nSource: the land registry\n",
         CSV.replace("León", HEADER + "León"),
         CSV.replace("León", "# checked twice\nLeón"),
@@ -68,9 +58,9 @@ def test_layouts(text):
 def test_notes_count_what_was_left_out():
     text = "Prices\n" + HEADER + "\n\nBonn,1,2,3\n" + BODY + "Total,9,740\n"
     assert read_sheet(text.encode(), "table.csv").notes == (
+        "Left out 1 row above the table.",
         "Left out 1 row with more cells than the table has columns.",
         "Left out 2 rows with no values.",
-        "Left out 1 row above the table.",
         "Left out 1 row of totals or notes below the table.",
     )
 
@@ -90,6 +80,11 @@ def test_short_rows_keep_their_place():
     ("text", "names", "rows"),
     [
         (BODY, ["Column 1", "Column 2", "Column 3"], 3),
+        ("y,n,big\ny,y,small\nn,n,big\ny,n,big\n", ["Column 1", "Column 2", "Column 3"], 4),
+        ("7,ab,5\n8,3cd,6\n9,4cd,7\n", ["Column 1", "Column 2", "Column 3"], 3),
+        ("Bo,1990,2005\nAl,1985,2001\n", ["Column 1", "Column 2", "Column 3"], 2),
+        ("film,year\nUp,2009\nJaws,1975\nTotal Recall,1990\n", ["film", "year"], 3),
+        ("state,n\nAverage,1\n" + "Good,2\n" * 150 + "Average,3\n", ["state", "n"], 152),
         ("a,a,\n1,2,3\n", ["a", "a (2)", "Column 3"], 1),
         ("town,2019,2020\n" + BODY, ["town", "2019", "2020"], 3),
         ("town,30d,60d\n" + BODY, ["town", "30d", "60d"], 3),
@@ -130,7 +125,7 @@ def test_workbook_with_an_empty_first_sheet_a_title_and_typed_cells():
         (lambda: (CSV + '"Bonn,1,90\n' + BODY * 2).encode(), "quote"),
         (lambda: bytes(tables.MAX_BYTES + 1), "55 MB"),
         (lambda: b"x\n" + b"1\n" * (tables.MAX_ROWS + 1), "500,001 rows"),
-        (lambda: (b"x," * 250 + b"y\n") + (b"1," * 250 + b"1\n"), "251 columns"),
+        (lambda: (b"x," * 1000 + b"y\n") + (b"1," * 1000 + b"1\n"), "1,001 columns"),
         (lambda: workbook([["x"]], extra="XFD1048576"), "limit"),
         (lambda: workbook([["x"]], extra="GR400000"), "cells"),
     ],
@@ -164,7 +159,7 @@ def test_a_workbook_with_broken_parts_is_called_damaged(old):
 
 
 def test_a_workbook_that_unpacks_too_far_is_refused(monkeypatch):
-    monkeypatch.setattr(tables.workbook, "MAX_UNPACKED_BYTES", 2**20)
+    monkeypatch.setattr(tables.archive, "MAX_UNPACKED_BYTES", 2**20)
     content = io.BytesIO(workbook([["x"], [1]]))
     with zipfile.ZipFile(content, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/filler.xml", bytes(2**21))

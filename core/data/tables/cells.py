@@ -25,9 +25,14 @@ def is_among(cells: pa.Array, words: Sequence[str]) -> np.ndarray:
     return np.asarray(pc.is_in(pc.ascii_lower(cells), pa.array(words, cells.type)))
 
 
-def without_markers(cells: pa.Array) -> pa.Array:
-    """The cells, with NA, ? and the like turned into nulls."""
-    return pc.if_else(is_among(cells, MISSING), None, cells)
+def markers_in(cells: pa.Array) -> tuple[str, ...]:
+    """The cells that usually mark a missing value, such as NA and ?, as they are spelled here."""
+    return tuple(sorted(pc.unique(cells.filter(is_among(cells, MISSING[1:]))).to_pylist()))
+
+
+def without(cells: pa.Array, markers: Sequence[str] = ()) -> pa.Array:
+    """The cells, with null for the empty ones and the `markers`."""
+    return pc.if_else(pc.is_in(cells, pa.array(["", *markers], cells.type)), None, cells)
 
 
 def spread(cells: pa.Array, size: int = 1000) -> pa.Array:

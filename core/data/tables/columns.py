@@ -1,4 +1,4 @@
-"""The record of how one column was understood."""
+"""The record of how one column was understood, and of what the visitor said about it."""
 
 from dataclasses import dataclass
 
@@ -9,10 +9,21 @@ READINGS = {
     f"Number ({POINT})": ("number", POINT),
     f"Number ({COMMA})": ("number", COMMA),
     "Category": ("category", ""),
+    "Date": ("date", ""),  # like 2024-01-31, which settles nothing about 01/02/2024
     f"Date ({DAY_FIRST})": ("date", DAY_FIRST),
     f"Date ({MONTH_FIRST})": ("date", MONTH_FIRST),
     "Identifier": ("identifier", ""),
 }
+
+
+@dataclass(frozen=True)
+class Correction:
+    """What is None is guessed. The fields are as in `Column`."""
+
+    reading: str | None = None
+    markers: tuple[str, ...] | None = None
+    merged: bool | None = None
+    last_year: int | None = None
 
 
 @dataclass(frozen=True)
@@ -29,9 +40,14 @@ class Column:
     smallest: float = 0.0  # of the numbers' magnitudes
     largest: float = 0.0
     categories: tuple[str, ...] = ()
+    markers: tuple[str, ...] = ()  # cells that count as missing
+    suspect: str = ""  # a number such as -999 that may be a marker, until the visitor has said
+    merged: bool = True  # whether spellings of a category are
+    last_year: int = 2068  # the latest that two digits can mean
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "categories", tuple(self.categories))  # JSON gives a list
+        for name in ("categories", "markers"):  # JSON gives lists
+            object.__setattr__(self, name, tuple(getattr(self, name)))
 
     @property
     def reading(self) -> str:

@@ -1,122 +1,162 @@
-"""CSV and TSV files as columns of text."""
+"""Text files as columns of text."""
 
 import csv
 import io
 import re
 from collections import Counter
+from dataclasses import replace
+from itertools import islice
 
 import chardet
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
+from clevercsv.consistency import ConsistencyDetector
+from clevercsv.dialect import SimpleDialect
 
-from .cells import counted, matches
-from .limits import TableError, check_size
+from .arff import ARFF, arff_to_csv
+from .cells import matches
+from .layout import PREVIEW_ROWS, Grid, Layout
+from .limits import MAX_BYTES, TableError, check_size, check_unpacked
 
-SEPARATORS = "\t;|,"  # on a tie the earlier wins, as commas also occur inside numbers
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]  # what Excel writes
-HEAD_CHARACTERS = 100_000
+WESTERN = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+EASTERN = ["cp1251", "gb18030", "cp932", "cp949", "big5"]
+EASTERN_WORD = rb"(?<![A-Za-z])[\x80-\xff]{2}(?![a-z])|[\x80-\xff][@-~]?[\x80-\xff]{2}|\x83[@-~]"
 BLOCK_BYTES = 2**23  # parsed at once; no row may be longer
 
 
-def read_delimited(content: bytes) -> tuple[list[pa.Array], str, list[str]]:
-    """The columns of the file, its separator, and notes on rows that did not fit."""
-    found = chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)
-    if not found["encoding"]:
+def read_text(content: bytes, chosen: Layout) -> Grid:
+    if not (encoding := chosen.encoding or _guess_encoding(content)):
         raise TableError("The file is not text. Save the table as CSV UTF-8 or as xlsx.")
-    text = content.decode(found["encoding"], "replace")
-    if declared := re.match(r'"?sep=([\t;|,: ])"?[\t;|,]*[\r\n]+', text, re.IGNORECASE):
-        separator, text = declared[1], text[declared.end() :]
-    else:
-        separator = _find_separator(text)
-    text = text.rstrip(f"\r\n\0\x1a {separator}") + "\n"
-    quoted = '"' in text
-    if quoted:  # a quote opens a cell only if no padding comes before it
-        text = re.sub(rf'{re.escape(separator)} +"(?=[^"\r\n,;])', f'{separator}"', text)
-
-    head = _head(text, separator)
-    width = _find_width(head)
-    if _lacks_first_name(head, width):
-        text = separator + text.lstrip("\r\n")
-    check_size(max(text.count("\n"), text.count("\r")), width, slack=3)
-    encoded = text.encode()
-    del text
+    text, layout = content.decode(encoding, "replace"), replace(chosen, encoding=encoding)
+    preview, nominal = [[line[:300]] for line in _lines(text)[:PREVIEW_ROWS]], list[str]()
+    if re.match(ARFF, text):
+        try:
+            text, nominal = arff_to_csv(text, MAX_BYTES)
+        except (ValueError, IndexError) as error:
+            raise TableError("The ARFF file has no @data, or a damaged line.") from error
+        check_unpacked(len(text), MAX_BYTES)
+        layout = Layout("ARFF", None, None, encoding, ",", 1, 0, every_row=True)
+    elif declared := re.match(r'"?sep=([\t;|,: ])"?[\t;|,]*(?=[\r\n])', text, re.IGNORECASE):
+        text, layout = text[declared.end() :], replace(layout, separator=declared[1])
     try:
-        columns, too_long = _split(encoded, separator, width)
+        separator = chosen.separator or layout.separator or _guess_separator(text)
+        columns, too_long = _cut(text, separator, layout.header or 1)
     except (pa.ArrowInvalid, csv.Error) as error:
         raise TableError('The rows cannot be told apart. Is a quote (") left open?') from error
+    return Grid(columns, replace(layout, separator=separator), preview, too_long, nominal=nominal)
+
+
+def single_spaced(text: str, fixed: bool) -> str:
+    """Columns aligned with spaces, with one space between each two cells and a comment as one."""
+    if fixed:
+        lines = io.StringIO(re.sub(r"(?m)^#.*", "", text), newline=None)
+        how = {"header": None, "dtype": str, "na_filter": False, "skip_blank_lines": False}
+        return pd.read_fwf(lines, infer_nrows=10**7, **how).to_csv(
+            sep=" ", header=False, index=False
+        )
+    cell = re.compile(r'"(?:[^"]|"")*"(?!\S)|\S+')
+    rows = [
+        '"' + line.strip().replace('"', "") + '"'
+        if line[0] == "#"
+        else " ".join(cell.findall(line))
+        for line in io.StringIO(text, newline=None)
+    ]
+    top = next((number for number, row in enumerate(rows) if not row.startswith('"#')), 0)
+    if top and len(names := rows[top - 1][2:-1].split()) == len(cell.findall(rows[top])):
+        rows[top - 1] = " ".join(names)  # as NumPy writes them
+    return "\n".join(rows)
+
+
+def _guess_encoding(content: bytes) -> str | None:
+    """chardet is shown the words beyond ASCII. Among digits it takes £5 for the Cyrillic Ј5."""
+    found = islice(
+        re.finditer(rb"[\x80-\xff][0-9@-\xff]*", content * (not content.isascii())), 5000
+    )
+    words = dict.fromkeys(content[max(0, it.start() - 1) : it.end()] for it in found)
+    sample = content[:4096] if b"\0" in content[:4096] else b" ".join([*words, b""])
+    among = WESTERN + EASTERN * bool(re.search(EASTERN_WORD, sample))
+    return chardet.detect(sample, include_encodings=among, compat_names=False)["encoding"]
+
+
+def _lines(text: str) -> list[str]:
+    return re.split(r"\r\n?|\n", text[:500_000], maxsplit=400)[:400]
+
+
+def _guess_separator(text: str) -> str:
+    """The one that CleverCSV finds most consistent. On a tie the earlier wins."""
+    if re.fullmatch(r"[^,;\t|\r\n]+([\r\n]+-?[\d.]+(,\d+)?)+\s*", text[:1000].rstrip(",-")):
+        return ";"  # a single column, where any comma is part of a number
+    lines = [line[:30_000].replace("\0", "") for line in _lines(text)]
+    lines = [line for line in lines if line.strip(" \t,;|") and line[:2] != "# "]
+    sample = "\n".join(lines[: max(3, min(60, 10_000 // max(map(len, lines), default=1)))])
+    spaced, detector = single_spaced(sample, fixed=False), ConsistencyDetector()
+
+    def score(separator: str) -> float:
+        dialect = SimpleDialect(separator, '"', "")
+        cells = spaced if separator == " " else re.sub(r' +"(?=\w)', '"', sample)
+        found = detector.compute_consistency_scores(cells, [dialect])[dialect].Q or 0
+        return found * (0.7 if separator == " " else 1)  # spaces also occur inside cells
+
+    best = max((it for it in "\t;|, " if it in sample + spaced), key=score, default=",")
+    widths = Counter(map(len, csv.reader(spaced.split("\n"), delimiter=" ")))
+    if best != " " or len(widths) == 1:
+        return best
+    aligned = list(csv.reader(single_spaced(sample, fixed=True).splitlines(), delimiter=" "))
+    uses = [sum(map(bool, column)) for column in zip(*aligned, strict=False)]
+    return "fixed" if len(uses) >= widths.most_common(1)[0][0] and min(uses) > 1 else " "
+
+
+def _cut(text: str, separator: str, header: int) -> tuple[list[pa.Array], list[int]]:
+    lines = max(text.count("\n"), text.count("\r"))
+    check_size(lines, 1, slack=3)
+    if spaced := separator in (" ", "fixed"):
+        text, separator = single_spaced(text, separator == "fixed"), " "
+    text = text.rstrip(f"\r\n\0\x1a {separator}") + "\n"
+    quoted = '"' in text
+    if quoted and not spaced:  # a quote opens a cell only if no padding comes before it
+        text = re.sub(rf'{re.escape(separator)} +"(?=[^"\r\n,;])', f'{separator}"', text)
+
+    head = list(csv.reader(_lines(text), delimiter=separator))[header - 1 :]
+    head = [row for row in head if "".join(row).strip() and row[0][:2] != "# "]
+    widths = [len(row) for row in head if len(row) > 1] or [1]
+    width = max(Counter(widths).items(), key=lambda item: item[0] * item[1] ** 2)[0]
+    if not spaced:  # rows may leave off their last cells, but the header does not
+        width = max(widths[: widths.index(width) + 1])
+    numbered = spaced or all(row[0] == str(n) and row[-1] for n, row in enumerate(head[1:5], 1))
+    if header == 1 and len(head) > 2 and len(head[0]) == width - 1 > 1 and numbered:
+        text = re.sub(r"(?=[^\r\n])", separator, text, count=1)  # R gives row labels no name
+    check_size(lines, width, slack=3)
+    encoded = text.encode()
+    del text
+    columns, too_long = _split(encoded, separator, width)
     swallowed_rows = rf"([\r\n]([^\r\n]*\{separator}){{{min(width - 1, 20)}}}[^\r\n]*){{3}}"
     if quoted and width > 1 and any(matches(column, swallowed_rows).any() for column in columns):
         raise TableError('A quote (") is opened and not closed, so several rows run into one cell.')
-    note = f"Left out {counted(too_long, 'row')} with more cells than the table has columns."
-    return columns, separator, [note] if too_long else []
+    return columns, too_long
 
 
-def _head(text: str, separator: str) -> list[list[str]]:
-    """The first rows that are not blank."""
-    lines = io.StringIO(text[:HEAD_CHARACTERS], newline="")
-    return [row for row in csv.reader(lines, delimiter=separator) if "".join(row).strip()][:200]
-
-
-def _find_separator(text: str) -> str:
-    """The separator that cuts the most rows into the same number of cells."""
-    if re.fullmatch(r"[^,;\t|\r\n]+([\r\n]+-?[\d.]+(,\d+)?)+\s*", text[:1000].rstrip(",-")):
-        return ";"  # a single column, where any comma is part of a number
-
-    def agreement(separator: str) -> float:
-        widths = Counter(len(row) for row in _head(text, separator) if len(row) > 1)
-        return max(widths.values(), default=0) * (0.8 if separator == "," else 1)
-
-    best = max(SEPARATORS, key=agreement)
-    return best if agreement(best) else ","
-
-
-def _find_width(rows: list[list[str]]) -> int:
-    """The usual number of cells in a row, or the header's if rows leave off their last cells."""
-    widths = [len(row) for row in rows if len(row) > 1]
-    if not widths:
-        return 1
-    usual = max(Counter(widths).items(), key=lambda item: item[0] * item[1])[0]
-    return max(widths[: widths.index(usual) + 1])
-
-
-def _lacks_first_name(rows: list[list[str]], width: int) -> bool:
-    """Whether rows are numbered in a column that the header skips, as R writes them."""
-    numbered = all(row[0] == str(number) and row[-1] for number, row in enumerate(rows[1:5], 1))
-    return len(rows) > 2 and len(rows[0]) == width - 1 > 1 and numbered
-
-
-def _split(text: bytes, separator: str, width: int) -> tuple[list[pa.Array], int]:
-    """Cut the text into `width` columns. Short rows are padded; long ones are only counted."""
-    ragged: dict[int, str] = {}
+def _split(text: bytes, separator: str, width: int) -> tuple[list[pa.Array], list[int]]:
+    """Cut the text into `width` columns. Short rows are padded; long ones are also listed."""
+    ragged: dict[int, list[str]] = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-        ragged[row.number - 1] = row.text
+        ragged[row.number - 1] = next(csv.reader([row.text], delimiter=separator), [])
         return "skip"
 
     names = [str(index) for index in range(width)]
-    table = pyarrow.csv.read_csv(
+    lines = {"newlines_in_values": True, "ignore_empty_lines": False}
+    parts = pyarrow.csv.read_csv(
         pa.BufferReader(text),
         pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=BLOCK_BYTES),
-        pyarrow.csv.ParseOptions(
-            delimiter=separator,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
-        ),
+        pyarrow.csv.ParseOptions(delimiter=separator, invalid_row_handler=set_aside, **lines),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-    )
-    mended = {}
-    for position, line in ragged.items():
-        row = next(csv.reader([line], delimiter=separator), [])
-        if not "".join(row[width:]).strip():
-            mended[position] = row[:width] + [""] * (width - len(row))
-    regular = np.delete(np.arange(len(table) + len(ragged)), list(ragged))
-    order = np.r_[regular, list(mended)].argsort()
-    parts, columns = table.columns, []
-    del table  # so that each column's blocks go as soon as they are joined
-    for index in range(width):
-        extra = pa.array([row[index] for row in mended.values()], pa.large_string())
-        column = pa.concat_arrays([*parts.pop(0).chunks, extra])
-        columns.append(column.take(order) if mended else column)
-    return columns, len(ragged) - len(mended)
+    ).columns
+    regular = np.delete(np.arange(len(parts[0]) + len(ragged)), list(ragged))
+    order, columns = np.r_[regular, list(ragged)].argsort(), []
+    for index in range(width):  # each column's blocks go as soon as they are joined
+        extra = [row[index] if index < len(row) else "" for row in ragged.values()]
+        column = pa.concat_arrays([*parts.pop(0).chunks, pa.array(extra, pa.large_string())])
+        columns.append(column.take(order) if ragged else column)
+    return columns, [number for number, row in ragged.items() if "".join(row[width:]).strip()]

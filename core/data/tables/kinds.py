@@ -14,9 +14,10 @@ from .styles import in_style
 
 ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|key|serial|phone)($|[\W_]))|[a-z](Id|ID)$"
-    r"|(?i:^(#|no\.?|nr\.?|idx|index|row|row.?(names?|num|number|no)|unnamed: 0)$)"
+    r"|(?i:^(#|no\.?|nr\.?|idx|index|row|row.?(names?|num|number|no)|unnamed: 0|__index.*)$)"
     r"|(?i:^(s|sl|sr|order|invoice|account|customer|record|case|ticket)\W* ?_?(no\.?|number)$)"
 )
+DATE_NAME = re.compile(r"(?i:(^|[\W_])(birth|start|end|sale|order)?dat(e|um))|[a-z]Date")
 TIME_NAME = re.compile(r"(?i)year|month|week|day|hour|time|age|step|epoch|^[tx]$")
 
 
@@ -28,7 +29,8 @@ def guess_kind(name: str, cells: pa.Array, position: int) -> tuple[str, str]:
     telling = sample.filter(~is_among(sample, NO_NUMBER))
     numbers = in_style(read_numbers(telling).readings)
     is_number = pd.notna(numbers)
-    if (not is_number.all() or "date" in name.lower()) and _mostly_dates(spread(sample, 100)):
+    could_be_dates = is_number.sum() < 0.8 * len(is_number) or DATE_NAME.search(name)
+    if could_be_dates and pd.notna(in_style(read_dates(spread(sample, 100)))).mean() >= 0.8:
         return "date", ""
     if _mostly_numbers(telling, numbers):
         reason = _numbering(name, cells, numbers[is_number], position)
@@ -41,10 +43,6 @@ def guess_kind(name: str, cells: pa.Array, position: int) -> tuple[str, str]:
     if distinct > max(20, filled / 2) or distinct == filled >= 10:
         return "identifier", f"Left out: {distinct:,} of its {filled:,} values differ.{mixed}"
     return "category", mixed.strip()
-
-
-def _mostly_dates(cells: pa.Array) -> bool:
-    return bool(pd.notna(in_style(read_dates(cells))).mean() >= 0.8)
 
 
 def _mostly_numbers(cells: pa.Array, numbers: np.ndarray) -> bool:

@@ -1,76 +1,111 @@
-"""Where the table sits in a grid of cells: its header, and the rows around it that are not data."""
+"""Where the table sits in a file: its header, and the rows around it that are not data."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from .cells import MISSING, NO_NUMBER, is_among, matches, without_markers
+from .cells import MISSING, NO_NUMBER, is_among, matches, without
 from .numbers import read_numbers
 from .styles import in_style, proven_style
 
-EDGE_ROWS = 100  # how far from the top and bottom titles and notes are looked for
+EDGE_ROWS = 100  # how many rows at the top and bottom are looked at
+PREVIEW_ROWS = 30
 VALUE = r"^([A-Z]{3} |[A-Z]{1,2}\$)?[^\pL\pN#_]{0,3}\pN\PL*([eET][-+\d:.Z]+|\pL[\pL/.]{0,7}\pN?)?$"
-SUMMARY = re.compile(
-    r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|avg|mean|median|count)\b[^\d]{0,20}",
-    re.IGNORECASE,
+SUMMARY = (
+    r"(?i)(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|avg|mean|median|count)\b(\D{0,20})"
 )
+BLANK, WORD, LETTERED, PLAIN = range(4)  # a cell like NA, red, 5 kg or 5
 
 
-def find_header(columns: list[pa.Array]) -> tuple[int | None, int]:
-    """The row of column names, if there is one, and the first row of data."""
-    grid = _grid(columns, 0, EDGE_ROWS)
-    filled = (grid != "").sum(axis=1)
-    if not filled.any():
-        return None, 0
-    values, words = _values_and_words(grid)
-    usual = np.quantile(filled[filled > 0], 0.75, method="higher")
-    top = int(np.argmax(filled > usual / 2))
-    if top and filled[top - 1] == 1 and usual == 2 and grid[top - 1, 0] == "":
-        top -= 1  # one name, beside an unnamed column of row labels
+@dataclass(frozen=True)
+class Layout:
+    """How a file is read. What is None is guessed, or does not apply."""
 
-    def numeric_below(row: int) -> np.ndarray:
-        return values[row + 1 :].sum(axis=0) > words[row + 1 :].sum(axis=0)
+    format: str = "text"  # or "workbook", "ARFF", "Parquet": the content decides
+    member: str | None = None  # of a zip
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None  # " " for runs of spaces, "fixed" for fixed widths
+    header: int | None = None  # the row of column names, counted from 1; 0 for none
+    stacked: int | None = None  # further rows below it that are not data
+    every_row: bool = False  # keep what looks like totals and notes
 
+
+@dataclass(frozen=True)
+class Grid:
+    """All cells of a file, before anything is left out."""
+
+    columns: list[pa.Array]
+    layout: Layout
+    preview: Sequence[Sequence[str]] = ()  # the first lines, or rows of cells
+    too_long: Sequence[int] = ()  # rows with more cells than there are columns
+    sheets: Sequence[str] = ()
+    nominal: Sequence[str] = ()  # columns that the file itself declares to be categories
+
+
+def find_header(columns: list[pa.Array], filled: np.ndarray) -> tuple[int, bool]:
+    """The table's first row, and whether it holds names. `filled` counts each row's cells."""
+    usual = np.quantile(filled[filled > 0][:EDGE_ROWS], 0.75, method="higher")
+    start = int(np.argmax(filled > usual / 2))
+    if start and filled[start - 1] == 1 and usual == 2 and not columns[0][start - 1].as_py():
+        start -= 1  # one name, beside an unnamed column of row labels
+    (grid, kinds), filled, top = _rows(columns, start), filled[start:], 0
     # Export details and group names can be nearly as wide as the header that follows them.
-    for row in range(top + 1, min(top + 20, len(grid) - 1)):
-        numeric = numeric_below(row)
-        names = numeric.any() and words[row, numeric].all() and not values[row].any()
+    for row in range(1, min(20, len(grid) - 1)):
+        numeric = _numeric(kinds[row + 1 :])
+        names = numeric.any() and (kinds[row, numeric] == WORD).all() and kinds[row].max() == WORD
         fuller = len(set(grid[row]) - {""}) > len(set(grid[top]) - {""})
         set_apart = not filled[row - 1] and filled[row] >= filled[top]
         if names and (fuller or set_apart) and (grid[row] != grid[top]).any():
             top = row
-        elif values[row].sum() > 1:
+        elif (kinds[row] > WORD).sum() > 1:
             break
+    return start + top, _holds_names(grid[top:], kinds[top:])
 
-    numeric = numeric_below(top)
-    like_data = values[top, numeric].any() and not words[top, numeric].any()
-    if like_data and not _are_numbered_names(grid[top:, values[top]]):
-        return None, top
-    below = top + 1
-    numeric = numeric_below(below)
-    units = numeric.any() and not values[below].any() and (grid[below, numeric] != "").mean() >= 0.5
-    units = units and (words[below, numeric].any() or not words[below].any())
-    return top, below + int(units and not _is_record(grid[below:], 0, words[below], numeric))
+
+def _holds_names(grid: np.ndarray, kinds: np.ndarray) -> bool:
+    """Whether the first row is unlike the rows below it."""
+    first, below, recurs = kinds[0], kinds[1:], _recurs(grid, 0)
+    numeric = _numeric(below) & (first != BLANK)
+    usual = np.where((below == PLAIN).sum(0) > (below == LETTERED).sum(0), PLAIN, LETTERED)
+    if (numeric & (usual == PLAIN) & (first == WORD) & ~recurs).any():
+        return True
+    if (numeric & (first >= usual)).any():
+        return _numbered(grid[0, first > WORD]) and not _numbered(grid[1, first > WORD])
+    return bool(numeric.any() or recurs.mean() <= 0.5)
+
+
+def count_stacked(columns: list[pa.Array], start: int) -> int:
+    """How many rows from `start` on belong to the header: they have words where numbers go."""
+    (grid, kinds), count = _rows(columns, start), 0
+    for row in range(min(5, len(grid) - 1)):
+        words, numeric = kinds[row] == WORD, _numeric(kinds[row + 1 :])
+        is_record = (words & ~numeric & _recurs(grid, row)).any() or kinds[row].max() > WORD
+        if is_record or (words.any() and not (words & numeric).any()):
+            break
+        count = row + 1 if any(grid[row]) else count
+    return count
 
 
 def find_end(columns: list[pa.Array], start: int) -> int:
     """The row after the last row of data, where totals and footnotes begin."""
     offset = max(start, len(columns[0]) - EDGE_ROWS)
-    grid = _grid(columns, offset, EDGE_ROWS)
-    filled = (grid != "").sum(axis=1)
-    values, words = _values_and_words(grid)
-    numeric = values.sum(axis=0) > words.sum(axis=0)
-    end = len(grid)
+    grid, kinds = _rows(columns, offset)
+    filled, numeric, end = (grid != "").sum(axis=1), _numeric(kinds), len(grid)
     for row in range(len(grid) - 1, 0, -1):
         if filled[row]:
-            column = int(np.argmax(grid[row] != ""))
+            column, words = int(np.argmax(grid[row] != "")), kinds[row] == WORD
             label = grid[row, column]
-            is_new = words[row, column] and label not in grid[:row, column]
+            is_new = words[column] and pc.index(columns[column], label).as_py() == offset + row
+            total = kinds[row].max() > WORD and re.fullmatch(SUMMARY, label)
+            is_total = total and (not total[1].strip(" :") or filled[row] < filled.max())
             sparse = filled[row] <= min(2, filled.max() / 2)
             prose = numeric[column] or not filled[row - 1] or re.search(r"[:*`]|( .*){3}", label)
-            is_total = SUMMARY.fullmatch(label) and values[row].any()
-            is_note = sparse and prose and not _is_record(grid, row, words[row], numeric)
+            is_note = sparse and prose and not (words & _recurs(grid, row)).any()
             if not (is_new and (is_total or is_note)):
                 break
         end = row
@@ -82,7 +117,7 @@ def ends_in_sums(columns: list[pa.Array]) -> bool:
     summed = False
     for column in columns:
         if matches(column[-1:], VALUE)[0]:
-            readings = read_numbers(without_markers(column)).readings
+            readings = read_numbers(without(column)).readings
             numbers = np.nan_to_num(in_style(readings, proven_style(readings)))
             if not np.isclose(numbers[-1], numbers[:-1].sum(), rtol=1e-4, atol=0):
                 return False
@@ -90,37 +125,29 @@ def ends_in_sums(columns: list[pa.Array]) -> bool:
     return summed
 
 
-def _is_record(grid: np.ndarray, row: int, words: np.ndarray, numeric: np.ndarray) -> bool:
-    """Whether a row without numbers is still data: it says "unknown", or shares a category."""
-    shared = (grid == grid[row]).sum(axis=0) > 1
-    instead_of_numbers = {cell.lower() for cell in grid[row, words & numeric]}
-    if instead_of_numbers:
-        return instead_of_numbers <= set(NO_NUMBER)
-    return bool((shared & words).any())
-
-
-def _grid(columns: list[pa.Array], start: int, size: int) -> np.ndarray:
-    return np.array([column.slice(start, size).to_pylist() for column in columns], object).T
-
-
-def _values_and_words(grid: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Which cells look like a number or date, and which hold other text."""
+def _rows(columns: list[pa.Array], start: int) -> tuple[np.ndarray, np.ndarray]:
+    """Some rows from `start` on, and the kind of each of their cells."""
+    grid = np.array([column.slice(start, EDGE_ROWS).to_pylist() for column in columns], object).T
     cells = pa.array(grid.ravel(), pa.large_string())
-    values = matches(cells, VALUE)
-    words = ~values & ~is_among(cells, MISSING)
-    return values.reshape(grid.shape), words.reshape(grid.shape)
+    kinds = np.where(matches(cells, VALUE), PLAIN - matches(cells, r"[^\PLeETZ]"), WORD)
+    return grid, np.where(is_among(cells, MISSING + NO_NUMBER), BLANK, kinds).reshape(grid.shape)
 
 
-def _are_numbered_names(grid: np.ndarray) -> bool:
-    """Whether the first row's numbers are names: 0, 1, 2 or 2010, 2020 or 30d, 60d."""
-    cells = grid[0]
-    lettered = [[bool(re.search("[a-df-z]", cell, re.I)) for cell in row] for row in grid[:2]]
-    if len(grid) > 1 and all(lettered[0]) and not any(lettered[1]):
-        return True
-    if len(cells) < 2 or not all(re.fullmatch(r"\d{1,4}", cell) for cell in cells):
+def _numeric(kinds: np.ndarray) -> np.ndarray:
+    return (kinds > WORD).sum(axis=0) > (kinds == WORD).sum(axis=0)
+
+
+def _recurs(grid: np.ndarray, row: int) -> np.ndarray:
+    """Which of a row's cells come up again in their column, other than in a copy of the row."""
+    same = grid == grid[row]
+    return same[~same.all(axis=1)].any(axis=0) & (grid[row] != "")
+
+
+def _numbered(cells: np.ndarray) -> bool:
+    """Whether these numbers could be names: 0, 1, 2 or 2010, 2020."""
+    if len(cells) < 2 or not all(re.fullmatch(r"[0-9]{1,4}", cell) for cell in cells):
         return False
-    numbers = cells.astype(int)
-    steps = np.diff(numbers)
-    years = numbers[0] >= 1900 and numbers[-1] <= 2100
+    steps = np.diff(numbers := cells.astype(int))
+    years = numbers.min() >= 1800 and numbers.max() <= 2100
     even = (steps == steps[0]).all() and len(numbers) >= (3 if numbers[0] == 0 else 5)
     return bool((steps > 0).all() and (years or even))

@@ -2,12 +2,12 @@
 
 from core.errors import Refusal
 
-MAX_BYTES = 55 * 2**20
+MAX_BYTES = 55 * 2**20  # of a file, and of one that comes out of a zip or gzip
 MAX_ROWS = 500_000
-MAX_COLUMNS = 250
+MAX_COLUMNS = 1000
 MAX_CELLS = 30_000_000
 MAX_XLSX_CELLS = 10_000_000
-MAX_UNPACKED_BYTES = 500 * 2**20
+MAX_UNPACKED_BYTES = 500 * 2**20  # of a workbook or a Parquet file
 
 
 class TableError(Refusal):
@@ -22,3 +22,8 @@ def check_size(rows: int, columns: int, max_cells: int = MAX_CELLS, slack: int =
         raise TableError(f"The table has {columns:,} columns. The limit is {MAX_COLUMNS:,}.")
     if rows * columns > max_cells:
         raise TableError(f"The table has {rows * columns:,} cells. The limit is {max_cells:,}.")
+
+
+def check_unpacked(nbytes: int, limit: int) -> None:
+    if nbytes > limit:
+        raise TableError(f"The file unpacks to more than the limit of {limit >> 20} MB.")

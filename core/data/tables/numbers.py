@@ -1,6 +1,8 @@
 """Numbers as people write them, with a decimal point or a decimal comma."""
 
 import contextlib
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .cells import matches
+from .styles import in_style
 from .units import scale_shapes
 
 POINT, COMMA = "1,234.5", "1.234,5"
@@ -21,6 +24,7 @@ GRAMMAR = (
     r"({mark}\d*)?|{mark}\d+)([eE][-+]?\d+)?$"
 )
 NO_CENTS = r"(\d[.,])--?(\D|$)"  # 1071,- is 1071,00 and not a negative number
+CODE = r"-9|-?9{2,}(\.9+)?|-[1-9]0{2,}|-?(7{3,}|8{3,})|-999\.25|-32768"  # for no value
 NOTHING = pa.scalar("", pa.large_string())
 
 
@@ -50,6 +54,28 @@ def read_numbers(cells: pa.Array, unit: str = "") -> Numbers:
     readings = _both_styles(digits, _symbols(digits))
     readings = {style: values * factors[codes] for style, values in readings.items()}
     return Numbers(readings, unit, note)
+
+
+def codes_in(markers: Sequence[str]) -> np.ndarray:
+    """The markers that are numbers, so that -200 also stands for -200,0."""
+    codes = in_style(read_numbers(pa.array([*markers, "?"], pa.large_string())).readings, POINT)
+    return codes[~np.isnan(codes)]
+
+
+def without_codes(values: np.ndarray, markers: Sequence[str]) -> np.ndarray:
+    return np.where(np.isin(values, codes_in(markers)), np.nan, values) if markers else values
+
+
+def suspect_code(values: np.ndarray) -> str:
+    """A value such as -200 or 9999 that is repeated far outside the rest, if there is one."""
+    for end in (values.min(), values.max()):
+        if re.fullmatch(CODE, code := f"{end:.12g}"):
+            rest = values[values != end]
+            if 1 < len(rest) < len(values) - 1 and (span := np.ptp(rest)):
+                far = np.abs(rest - end).min() > span or end < 0 <= rest.min()
+                if far:
+                    return code
+    return ""
 
 
 def _symbols(cells: pa.Array) -> set[str]:

@@ -2,19 +2,22 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .cells import PADDING, counted, is_among, without_markers
-from .delimited import read_delimited
-from .layout import ends_in_sums, find_end, find_header
+from .archive import unpack
+from .binary import read_apart, read_parquet, read_workbook
+from .cells import PADDING, counted, is_among
+from .delimited import read_text
+from .layout import Grid, Layout, count_stacked, ends_in_sums, find_end, find_header
 from .limits import MAX_BYTES, TableError, check_size
-from .workbook import read_workbook
+
+BINARY = {b"PK\x03\x04": read_workbook, b"\xd0\xcf\x11\xe0": read_workbook, b"PAR1": read_parquet}
 
 
 @dataclass(frozen=True)
@@ -22,96 +25,96 @@ class Sheet:
     """Stripped text under unique names, and what was left out. An empty cell is ""."""
 
     cells: pd.DataFrame
-    notes: tuple[str, ...] = ()
-    separator: str = ""  # empty for a workbook
+    notes: tuple[str, ...]
+    layout: Layout  # with every guess filled in
+    grid: Grid = field(repr=False)  # without its columns
+    members: Sequence[str] = ()
 
     def text(self, name: str) -> pa.Array:
-        """One column, with null for every cell that marks a missing value."""
-        column = pa.chunked_array(self.cells[name]).cast(pa.large_string())
-        return without_markers(column.combine_chunks())
+        return pa.chunked_array(self.cells[name]).cast(pa.large_string()).combine_chunks()
 
 
-def read_sheet(content: bytes, filename: str) -> Sheet:
-    """Read a CSV, TSV or xlsx file. Its content decides which, as file names often mislead."""
+def read_sheet(content: bytes, filename: str = "", chosen: Layout | None = None) -> Sheet:
+    """Read a file as `chosen`. Its content decides the format, as file names often mislead."""
     if len(content) > MAX_BYTES:
         raise TableError(f"The file is larger than the limit of {MAX_BYTES >> 20} MB.")
-    if not content.strip():
-        raise TableError("The file is empty.")
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
-        kind = "protected by a password" if filename.lower().endswith("x") else "in the old format"
-        raise TableError(f"The workbook is {kind}. Save it as plain xlsx or as CSV.")
-    if content.startswith(b"PK\x03\x04"):
-        (columns, notes), separator = read_workbook(content), ""
-    else:
-        columns, separator, notes = read_delimited(content)
-    _replace_each(columns, lambda column: pc.utf8_trim(column, PADDING))
+    chosen = chosen or Layout()
+    content, member, members = unpack(content, chosen.member)
+    content = unpack(content, None)[0] if member else content  # a workbook has its own limit
+    read = BINARY.get(content[:4])
+    grid = read_apart(read, content, chosen) if read else read_text(content, chosen)
+    columns = grid.columns
+    for position, column in enumerate(columns):  # in place, so that only one exists twice
+        columns[position] = pc.utf8_trim(column, PADDING)
     if not any(_filled(column).any() for column in columns):
         raise TableError("The file is empty.")
 
-    header, start = find_header(columns)
-    names = ["" if header is None else column[header].as_py() for column in columns]
-    keep, row_notes = _data_rows(columns, header, start)
+    layout, keep, notes = _data_rows(grid)
     if not keep.any():
         raise TableError("The file has column names but no rows of data.")
-    _replace_each(columns, lambda column: column.filter(keep))
-    if ends_in_sums(columns):
+    names = [column[layout.header - 1].as_py() if layout.header else "" for column in columns]
+    for position, column in enumerate(columns):
+        columns[position] = column.filter(keep)
+    if not layout.every_row and ends_in_sums(columns):
         columns = [column[:-1] for column in columns]
-        row_notes.append("Left out the last row, which adds up the others.")
+        notes.append("Left out the last row, which adds up the others.")
     used = [i for i, column in enumerate(columns) if names[i] or _filled(column).any()]
     check_size(len(columns[0]), len(used))
-
-    notes += row_notes
     if len(used) < len(columns):
         notes.append(f"Left out {counted(len(columns) - len(used), 'empty column')}.")
-    if header is None:
+    if layout.separator == " " and (short := int((~_filled(columns[-1])).sum())):
+        notes.append(f"Cells are absent from {counted(short, 'row')}: the last count as missing.")
+    if not layout.header:
         notes.append("The file has no row of column names, so its columns are numbered.")
-    table = pa.table([columns[i] for i in used], _unique([names[i] for i in used]))
-    return Sheet(table.to_pandas(), tuple(notes), separator)
-
-
-def name_key(name: str) -> str:
-    """What two spellings of one column name have in common."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
-
-
-def _replace_each(columns: list[pa.Array], change: Callable[[pa.Array], pa.Array]) -> None:
-    """In place, so that only one column exists twice."""
-    for position, column in enumerate(columns):
-        columns[position] = change(column)
+    names = unique_names(names)
+    cells = pa.table([columns[i] for i in used], [names[i] for i in used]).to_pandas()
+    layout = replace(layout, member=member)
+    return Sheet(cells, tuple(notes), layout, replace(grid, columns=[]), members)
 
 
 def _filled(column: pa.Array) -> np.ndarray:
     return np.asarray(pc.binary_length(column)) > 0
 
 
-def _data_rows(
-    columns: list[pa.Array], header: int | None, start: int
-) -> tuple[np.ndarray, list[str]]:
-    """Which rows are data, and a note for each kind of row that is not."""
-    row = np.arange(len(columns[0]))
-    filled = sum(map(_filled, columns), np.zeros_like(row))
-    repeats = np.full(len(row), header is not None and len(columns) > 1)
+def _data_rows(grid: Grid) -> tuple[Layout, np.ndarray, list[str]]:
+    """Where the header is, which rows are data, and a note for each kind of row that is not."""
+    columns, layout, row = grid.columns, grid.layout, np.arange(len(grid.columns[0]))
+    filled, too_long = sum(map(_filled, columns), np.zeros_like(row)), np.isin(row, grid.too_long)
+    comments = np.asarray(pc.starts_with(columns[0], "# ")) & (filled < len(columns))
+    telling = np.where(comments | too_long, 0, filled)
+    top, named = find_header(columns, telling if telling.any() else filled)
+    header = (top + 1) * named if layout.header is None else layout.header
+    if header >= len(row):
+        raise TableError(f"The file has no rows of data below the names in row {header:,}.")
+    stacked = layout.stacked
+    if stacked is None:
+        titles = 0 if layout.every_row and filled[:top].max(initial=0) > 1 else top
+        stacked = count_stacked(columns, header) if header else titles
+    repeats = np.full(len(row), header and len(columns) > 1, bool)
     for column in columns:
         if repeats.any():
-            repeats &= np.asarray(pc.equal(column, column[header]))
-    comments = np.asarray(pc.starts_with(columns[0], "# ")) & (filled < len(columns))
+            repeats &= np.asarray(pc.equal(column, column[header - 1]))
     reasons = {
+        "above the table": (row < (header or stacked)) & (filled > 0),
+        "with more cells than the table has columns": too_long,
         "with no values": filled == 0,
-        "above the table": row < (start if header is None else header),
-        "of units below the column names": row < start,
-        "of totals or notes below the table": row >= find_end(columns, start),
+        "of units or further names below the column names": row < header + stacked,
         "repeating the column names": repeats,
-        "of comments or subtotals": comments | is_among(columns[0], ["subtotal", "sub-total"]),
     }
-    keep, notes = row != header, []
+    if not layout.every_row:
+        reasons["of totals or notes below the table"] = row >= find_end(columns, header + stacked)
+        reasons["of comments or subtotals"] = comments | is_among(
+            columns[0], ["subtotal", "sub-total"]
+        )
+    keep, notes = row != header - 1, []
     for reason, rows in reasons.items():
         if number := int((keep & rows).sum()):
             notes.append(f"Left out {counted(number, 'row')} {reason}.")
         keep &= ~rows
-    return keep, notes
+    return replace(layout, header=header, stacked=stacked), keep, notes
 
 
-def _unique(names: list[str]) -> list[str]:
+def unique_names(names: list[str]) -> list[str]:
     """Name the unnamed columns, and number the later of two with one name."""
     unique: list[str] = []
     copies: Counter[str] = Counter()

@@ -6,27 +6,31 @@ import streamlit as st
 
 from core.data import tables
 from core.data.sources import Source
-from core.data.targets import likely_target, possible_targets
-from core.errors import Refusal
+from core.data.tables.archive import SUFFIXES
+from core.data.tables.cells import counted
+from core.data.tabular import Problem
 from core.runs.own_table import Uploaded, answer_rows, predictions_csv
 from core.runs.uploads import held
 from pages.components.shell import navigation, uploads
-from pages.components.shell.frame import lab, refusals_shown, session
+from pages.components.shell.frame import lab, session
 from pages.components.shell.text import plain
 from pages.components.shell.visitor import visitor
-from pages.components.shell.widgets import select
+from pages.components.shell.widgets import bound, select
+from pages.components.tables.columns import columns_view, listed, questions_view
+from pages.components.tables.file import file_view
 from pages.components.trainer.answers import Trained
 
-TYPES = ["csv", "tsv", "txt", "xlsx"]
+TYPES = [*SUFFIXES, "zip", "gz"]
 MEGABYTES = tables.MAX_BYTES >> 20
 LIMITS = (
-    f"CSV, TSV or xlsx, up to {MEGABYTES} MB, {tables.MAX_ROWS:,} rows and {tables.MAX_COLUMNS} "
-    "columns. Nobody else can see it."
+    f"Text, a workbook, ARFF or Parquet, zipped or not, up to {MEGABYTES} MB, "
+    f"{tables.MAX_ROWS:,} rows and {tables.MAX_COLUMNS:,} columns. Nobody else can see it."
 )
+MOST_WARNINGS = 12
 
 
 def _take_table(content: bytes, name: str) -> None:
-    Uploaded.read(content, name).hold(visitor())
+    Uploaded(content, name).hold(visitor())
     st.session_state.had_table = True
 
 
@@ -42,45 +46,74 @@ def own_table() -> Source | None:
             )
         return None
 
-    columns = upload.columns
-    usable = possible_targets(columns)
-    title = f"{plain(upload.name)}: {upload.rows:,} rows and {len(columns)} columns"
+    width = counted(len(upload.columns), "column")
+    title = f"{plain(upload.name)}: {counted(upload.rows, 'row')} and {width}"
     with st.expander(title, expanded=True, icon=":material/table:"):
-        if not usable:
-            _column_editor(upload)
-            raise Refusal("No column holds numbers or categories to predict. Correct one above.")
-        if upload.target not in usable:
-            upload.target = likely_target(columns)
-        if upload.target not in upload.corrections and upload.target in upload.yes_or_no:
-            upload.correct(visitor(), upload.target, "Category")
-        select(
-            "Target",
-            f"target.{upload.id}",
-            usable,
-            upload.target,
-            lambda name: setattr(upload, "target", name),
-            width=400,
-            help="What to predict. Numbers make a regression; categories, or only 0 and 1, make a "
-            "classification. To treat other numbers as classes, read their column as Category.",
-        )
-        _column_editor(upload)
-        for note in upload.notes:
-            st.caption(plain(note))
-        source = upload.offer(session())
-        problem = session().problem(source)
-        task = (
-            f"Classification into {len(problem.classes)} classes"
-            if problem.classes
-            else "Regression"
-        )
-        left_out = bool(problem.left_out) * (
-            f" {problem.left_out:,} rows were left out: their target is empty, unreadable or NA."
-        )
-        st.markdown(
-            f"**{task}** from {len(problem.features)} features, with {problem.train_rows:,} rows "
-            f"for training and validation, and {len(problem.test):,} to test.{left_out}"
-        )
+        file_view(upload)
+        columns_view(upload)
+        questions_view(upload)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if upload.target:
+            _task_controls(upload)
+    source = upload.offer(session())
+    st.markdown(_task_summary(upload, session().problem(source)))
     return source
+
+
+def _task_controls(upload: Uploaded) -> None:
+    target = upload.target
+    select(
+        "Target",
+        f"target.{upload.id}.{upload.edits}",
+        upload.targets,
+        target,
+        partial(setattr, upload, "wanted_target"),
+        width=300,
+        help="What to predict. Numbers make a regression, and categories a classification.",
+    )
+    if (classes := upload.numbered_classes) is not None:
+        st.segmented_control(
+            "Predict it as",
+            [True, False],
+            default=classes,
+            required=True,
+            format_func={True: "Classes", False: "A number"}.__getitem__,
+            help="It holds a few whole numbers. As classes they are mere names, and an answer is "
+            "right or wrong. As a number, an answer can lie between them, and 2 is nearer to 3 "
+            "than 1 is.",
+            **bound("classes", classes, partial(upload.as_classes.__setitem__, target), target),
+        )
+    if upload.clocks:
+        select(
+            "Test on",
+            f"clock.{upload.id}.{upload.edits}",
+            ["", *upload.clocks],
+            upload.clock,
+            partial(setattr, upload, "wanted_clock"),
+            format_func=lambda name: f"The latest fifth by {name}" if name else "A random fifth",
+            width=300,
+            help="To predict the future, test on the latest rows. For rows that have nothing to do "
+            "with each other, a random fifth is fair.",
+        )
+
+
+def _task_summary(upload: Uploaded, problem: Problem) -> str:
+    classes, features = len(problem.classes), len(problem.features)
+    task = f"Classification into {classes} classes" if classes else "Regression"
+    words = (
+        f"**{task}** from {counted(features, 'feature')}, with {problem.train_rows:,} "
+        f"rows for training and validation, and {len(problem.test):,} to test."
+    )
+    if problem.left_out:
+        words += f" {problem.left_out:,} rows were left out: their target is missing or unreadable."
+    if upload.clocks.get(upload.clock):
+        words += (
+            " The rows run in time order, so the test rows are the latest. Shuffled, each would "
+            "sit between training rows much like it, and the score would flatter the network."
+        )
+    elif not upload.clock and any(upload.clocks.values()):
+        words += " The rows run in time order, so a random test may flatter the network."
+    return words
 
 
 def earlier_table() -> Source | None:
@@ -91,68 +124,32 @@ def earlier_table() -> Source | None:
     return run.source if run else None
 
 
-def _column_editor(upload: Uploaded) -> None:
-    columns, key = upload.columns, f"columns.{upload.id}.{upload.edits}"
-
-    @refusals_shown(as_toast=True)
-    def apply_edits() -> None:
-        for row, edit in st.session_state[key]["edited_rows"].items():
-            name = columns[row].name
-            if "Use" in edit:
-                upload.ticks[name] = edit["Use"]
-                if edit["Use"] and columns[row].kind == "identifier":
-                    upload.correct(visitor(), name, "Category")
-            if edit.get("Read as") in tables.READINGS:
-                upload.correct(visitor(), name, edit["Read as"])
-
-    st.data_editor(
-        [
-            {
-                "Use": upload.uses(column) or column.name == upload.target,
-                "Column": column.name,
-                "Read as": column.reading,
-                "In the file": upload.examples[column.name][0],
-                "Understood as": upload.examples[column.name][1],
-                "Missing": column.missing,
-                "Note": column.note,
-            }
-            for column in columns
-        ],
-        column_config={
-            "Read as": st.column_config.SelectboxColumn(options=tables.READINGS, required=True)
-        },
-        disabled=["Column", "In the file", "Understood as", "Missing", "Note"],
-        height="auto" if len(columns) <= 6 else 250,
-        key=key,
-        on_change=apply_edits,
-    )
-    st.caption("Untick a column to leave it out. Double-click under “Read as” to correct one.")
-    for column in columns:
-        if column.question and (upload.uses(column) or column.name == upload.target):
-            options = [label for label, (kind, _) in tables.READINGS.items() if kind == column.kind]
-            question = plain(f"In “{column.name}”: {column.question}")
-            if answer := st.radio(question, options, index=None, horizontal=True):
-                upload.correct(visitor(), column.name, answer)
-                st.rerun()
-
-
 def predict_view(trained: Trained) -> None:
     run, network, owner = trained.run, trained.network, visitor()
     table = session().problem(run.source)
     features = [column.name for column in table.columns if column.name != table.target]
 
-    def answer(content: bytes, name: str) -> None:
-        answered = answer_rows(lab(), run, network, content, name)
+    def answer(content: bytes, _: str) -> None:
+        answered = answer_rows(lab(), run, network, content)
         held.put(owner, "predicted", answered, answered.nbytes)
 
-    uploads.take_file("Upload new rows", "new_rows", TYPES, MEGABYTES, answer)
-    st.caption(plain("They need these columns, in any order: " + ", ".join(features)))
+    slot = f"new_rows.{run.source.table_id}"  # so that a file's error goes with its table
+    uploads.take_file("Upload new rows", slot, TYPES, MEGABYTES, answer)
+    if table.layout.header == 0:
+        st.caption(
+            "They need the training file's columns in their order, with or without the target."
+        )
+    else:
+        st.caption(plain(f"They need these columns, in any order: {listed(features, 40)}"))
     predicted = held.get(owner, "predicted")
-    if predicted and predicted.network != network.key:
+    if not predicted or predicted.table != run.source.table_id:
+        return
+    if predicted.network != network.key:
         st.info("The network has changed since your last file. Upload it again for new answers.")
-    elif predicted and not st.session_state.get("refused.new_rows"):
-        if predicted.notes:
-            st.warning("  \n".join(map(plain, predicted.notes)))
+    elif not st.session_state.get(f"refused.{slot}"):
+        if notes := predicted.notes:
+            more = [f"And {len(notes) - MOST_WARNINGS:,} more."] * (len(notes) > MOST_WARNINGS)
+            st.warning("  \n".join(map(plain, notes[:MOST_WARNINGS] + more)))
         st.download_button(
             f"Download {predicted.rows:,} rows with predictions",
             partial(predictions_csv, owner, predicted.id),
@@ -160,4 +157,6 @@ def predict_view(trained: Trained) -> None:
             on_click="ignore",
             type="primary",
         )
-        st.dataframe(predicted.preview, hide_index=True)
+        digits = st.column_config.NumberColumn(format="%.7g")
+        numbers = dict.fromkeys(predicted.preview.select_dtypes("number"), digits)
+        st.dataframe(predicted.preview, hide_index=True, column_config=numbers)

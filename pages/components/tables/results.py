@@ -9,6 +9,7 @@ from core.recipe import Recipe
 from core.records import Network
 from core.runs import baselines, questions
 from core.runs.run import Run
+from core.tasks import BALANCED, RECALL, rare_class
 from pages.components import charts
 from pages.components.charts import axis
 from pages.components.charts.palette import NEUTRAL, TEST
@@ -31,11 +32,13 @@ def _shown(run: Run, figures: dict[str, float]) -> dict[str, str]:
 
 
 def error_metrics(run: Run) -> dict[str, str]:
-    if run.classify:
-        return {}
     trained = Trained.of(run)
     figures = _shown(run, trained.data.report(trained.test_answers())) if trained else {}
-    return {name: figures.get(name, text.DASH) for name in ("MAE", "R²")}
+    names = {"MAE": "MAE", "R²": "R²"}
+    if run.classify:
+        rare = rare_class(session().dataset(run.source, run.recipe).y_test)
+        names = {} if rare is None else {BALANCED: "Balanced accuracy"}
+    return {label: figures.get(name, text.DASH) for name, label in names.items()}
 
 
 def overview(run: Run | None) -> None:
@@ -48,17 +51,32 @@ def overview(run: Run | None) -> None:
     with st.spinner("Fitting them…"):
         others = _baselines(run.source, run.recipe.held_out, run.recipe)
     methods = {"This network": network} | {name: it.figures for name, it in others.items()}
+    labels = {name: f"Test {name}" for name in network if name != BALANCED}
+    notes = [
+        f"All scores are for the same {len(trained.data.y_test):,} test rows. Gradient boosting is "
+        "scikit-learn's, with its default settings.",
+        *(it.note for it in others.values()),
+    ]
+    if run.classify and (rare := rare_class(trained.data.y_test)) is not None:
+        name = text.plain(f"“{trained.data.classes[rare]}”")
+        labels |= {RECALL: f"Recall of {name}", BALANCED: "Balanced accuracy"}
+        notes.append(
+            f"Only {np.mean(trained.data.y_test == rare):.1%} of the test rows are {name}, so "
+            "accuracy can be high without finding any. Recall is the share of them that are found, "
+            "and balanced accuracy the mean recall of all classes."
+        )
+    if run.recipe.training_rows or run.recipe.label_noise:
+        notes.append("Unlike this network, they learn from all training rows, with true labels.")
     rows = [
         {"Method": method}
-        | {f"Test {name}": text.DASH for name in network}
-        | {f"Test {name}": text.plain(cell) for name, cell in _shown(run, figures).items()}
+        | {
+            label: text.plain(_shown(run, figures).get(name, text.DASH))
+            for name, label in labels.items()
+        }
         for method, figures in methods.items()
     ]
     st.table(rows, hide_index=True)
-    st.caption(
-        f"All scores are for the same {len(trained.data.y_test):,} test rows. Gradient boosting is "
-        "scikit-learn's, with its default settings. " + " ".join(it.note for it in others.values())
-    )
+    st.caption(" ".join(notes))
 
 
 @st.cache_resource(max_entries=1000, ttl=3600, show_spinner=False)

@@ -4,6 +4,7 @@ import numpy as np
 import streamlit as st
 
 from core.data.dataset import Dataset
+from core.tasks import BALANCED
 from pages.components import charts
 from pages.components.charts import named_axis
 from pages.components.charts.palette import NEGATIVE, POSITIVE, picture
@@ -26,7 +27,8 @@ def classes_view(trained: Trained) -> None:
         _confusion_matrix(counts, data.classes)
         st.caption("Right answers lie on the diagonal. Orange marks the commonest mix-ups.")
     with right:
-        st.subheader(f"Accuracy per {noun}", anchor=False)
+        measure = "accuracy" if data.shape.pixels else "recall"
+        st.subheader(f"{measure.title()} per {noun}", anchor=False)
         tested = counts.sum(axis=1) > 0
         shares = np.round(100 * counts.diagonal()[tested] / counts.sum(axis=1)[tested], 1)
         names = np.array(data.classes)[tested].tolist()
@@ -35,10 +37,16 @@ def classes_view(trained: Trained) -> None:
             names,
             shares,
             noun.title(),
-            "Test accuracy (%)",
+            f"Test {measure} (%)",
             sideways=True,
             labelled=True,
         )
+        if not data.shape.pixels:
+            balanced = data.report(probabilities)[BALANCED]
+            st.caption(
+                "Recall is the share of a class's rows that are found. Their mean, the balanced "
+                f"accuracy, is {balanced:.1%}."
+            )
     if data.shape.pixels:
         _worst_mistakes(data, probabilities, noun)
 

@@ -14,8 +14,6 @@ import loky
 import psutil
 from loky.backend.context import LokyContext
 
-from core.runs.watchdog import processor_seconds
-
 R = TypeVar("R")
 
 NICENESS = 10
@@ -25,7 +23,12 @@ ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e10",
+    "ARROW_DEFAULT_MEMORY_POOL": "system",  # its own reserves more than any limit allows
 }
+
+
+def processor_seconds(process: psutil.Process) -> float:
+    return sum(process.cpu_times()[:2])
 
 
 class SideProcess:
