@@ -43,7 +43,7 @@ def read_text(content: bytes, chosen: Layout) -> Grid:
     try:
         separator = chosen.separator or layout.separator or _guess_separator(text)
         columns, too_long = _cut(text, separator, layout.header or 1)
-    except (pa.ArrowInvalid, csv.Error) as error:
+    except (pa.ArrowInvalid, csv.Error, pd.errors.EmptyDataError) as error:
         raise TableError('The rows cannot be told apart. Is a quote (") left open?') from error
     return Grid(columns, replace(layout, separator=separator), preview, too_long, nominal=nominal)
 
@@ -103,9 +103,9 @@ def _guess_separator(text: str) -> str:
     widths = Counter(map(len, csv.reader(spaced.split("\n"), delimiter=" ")))
     if best != " " or len(widths) == 1:
         return best
-    aligned = list(csv.reader(single_spaced(sample, fixed=True).splitlines(), delimiter=" "))
+    aligned = list(csv.reader(io.StringIO(single_spaced(sample, fixed=True)), delimiter=" "))
     uses = [sum(map(bool, column)) for column in zip(*aligned, strict=False)]
-    return "fixed" if len(uses) >= widths.most_common(1)[0][0] and min(uses) > 1 else " "
+    return "fixed" if len(uses) >= widths.most_common(1)[0][0] and min(uses, default=0) > 1 else " "
 
 
 def _cut(text: str, separator: str, header: int) -> tuple[list[pa.Array], list[int]]:
