@@ -56,15 +56,14 @@ def descend(
     Its nine `parameters` are W1 by rows, b1, W2 and b2.
     """
     example = tf.constant(x, tf.float32), tf.constant(y, tf.float32)
-    parameters, states = start.astype(np.float32), list[Numbers]()
+    parameters, states = tf.constant(start, tf.float32), list[Numbers]()
     for _ in range(steps + 1):
         found = _stepper(activation)(*example, parameters) | {"parameters": parameters}
         state = {name: np.array(values) for name, values in found.items()}
         if not np.isfinite(np.concatenate(list(state.values()), axis=None)).all():
             break
         states.append(state)
-        with np.errstate(over="ignore"):
-            parameters = parameters - learning_rate * state["by_hand"]
+        parameters -= learning_rate * found["by_hand"]
     return states
 
 

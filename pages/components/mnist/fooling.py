@@ -82,7 +82,7 @@ def accuracy_chart(runs: list[Trained], name: str, strength: float, key: str = "
         shares = 100 * np.array(_curve(each.network, _sample(runs), name))
         marker = {"size": [9 * (stop == strength) for stop in strengths], "opacity": 1}
         look = {"mode": "lines+markers", "marker": marker, "name": each.run.name}
-        traces.append(charts.line(strengths, shares, run_colour(each.run), dash=dash, **look))
+        traces.append(charts.line(strengths, shares, run_colour(each.run), dash=dash) | look)
     label, ends = Distortion.specs()[name].label, strengths[-1] * np.array([-0.05, 1.05])
     charts.chart(
         f"{key}.{name}",

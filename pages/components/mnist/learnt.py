@@ -87,7 +87,7 @@ def favourites_picture(trained: Trained, layer: int, first: int, key: str = "fav
         name = f"Unit {unit + 1}"
         if layer == len(trained.network.recipe.hidden):
             name = f"Score for {data.classes[unit - len(favourites)]}"
-        tile = np.vstack([np.hstack(three) for three in np.split(pictures[rows], 3)])
+        tile = np.block([list(three) for three in np.split(pictures[rows], 3)])
         tiles.append((picture(tile), name if rows[0] >= 0 else f"{name}: silent"))
     figure("gallery.html", key, pictures=tiles, width=92, alt=f"Favourite {noun}s, group")
     words = f"Of {len(sample.y):,} test {noun}s, the nine for which each unit puts out most."
