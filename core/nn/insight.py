@@ -1,6 +1,8 @@
 """What a classifier of pictures has learnt, and what fools it."""
 
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import groupby
 
 import keras
 import numpy as np
@@ -67,7 +69,7 @@ def favourites(h: np.ndarray) -> dict[str, np.ndarray]:
 def accuracies(
     network: Network, pixels: np.ndarray, y: np.ndarray, distortions: list[Distortion]
 ) -> list[float]:
-    scores = (_scores(network, distort(network, pixels, y, each)) for each in distortions)
+    scores = (_scores(network, x) for x in distort(network, pixels, y, distortions))
     return [float(np.mean(each.argmax(axis=1) == y)) for each in scores]
 
 
@@ -75,22 +77,25 @@ def fooled(
     network: Network, pixels: np.ndarray, y: np.ndarray, distortion: Distortion, example: int
 ) -> tuple[float, np.ndarray, np.ndarray]:
     """The accuracy under a distortion, then one example's pixels and probabilities."""
-    x = distort(network, pixels, y, distortion)
+    (x,) = distort(network, pixels, y, [distortion])
     accuracy = float(np.mean(_scores(network, x).argmax(axis=1) == y))
     shown = np.array(x[example : example + 1])
     return accuracy, np.round(255 * shown[0]).astype(np.uint8), probes.predict(network, shown)[0]
 
 
-def distort(network: Network, pixels: np.ndarray, y: np.ndarray, how: Distortion) -> tf.Tensor:
-    """Pictures [rows, pixels] of bytes as distorted inputs from 0 to 1."""
-    x = as_inputs(tf.constant(pixels))
-    if how.shift or how.rotation:
-        x = _move(x, network.shape.picture[0], how.shift, np.radians(how.rotation))
-    if how.noise:
-        x = tf.clip_by_value(x + how.noise * _noise(pixels.shape), 0, 1)
-    if how.attack:
-        x = tf.clip_by_value(x + how.attack * _uphill(network, x, y), 0, 1)
-    return x
+def distort(
+    network: Network, pixels: np.ndarray, y: np.ndarray, distortions: list[Distortion]
+) -> Iterator[tf.Tensor]:
+    """Pictures [rows, pixels] of bytes as inputs from 0 to 1, under each distortion in turn."""
+    for how, alike in groupby(distortions, lambda each: each.but(attack=0.0)):
+        x, attacks = as_inputs(tf.constant(pixels)), [each.attack for each in alike]
+        if how.shift or how.rotation:
+            x = _move(x, network.shape.picture[0], how.shift, np.radians(how.rotation))
+        if how.noise:
+            x = tf.clip_by_value(x + how.noise * _noise(pixels.shape), 0, 1)
+        uphill = _uphill(network, x, y) if any(attacks) else None  # the same at any strength
+        for attack in attacks:
+            yield tf.clip_by_value(x + attack * uphill, 0, 1) if attack else x
 
 
 def _move(x: tf.Tensor, side: int, shift: int, angle: float) -> tf.Tensor:

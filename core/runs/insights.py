@@ -1,6 +1,7 @@
 """Questions about a classifier of pictures, sized so that none holds a worker for long."""
 
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,8 +43,15 @@ def layers(lab: Lab, network: Network, sample: Sample) -> list[dict[str, np.ndar
     return lab.call_slow(insight.layers, network, sample.x, sample.y)
 
 
-def accuracy_curve(lab: Lab, network: Network, sample: Sample, name: str) -> list[float]:
-    """The accuracy at each strength of one kind of distortion."""
+def accuracy_curves(
+    lab: Lab, networks: Collection[Network], sample: Sample, name: str
+) -> list[list[float]]:
+    """Each network's accuracy at each strength of one kind of distortion."""
+    with ThreadPoolExecutor(len(networks)) as threads:  # so that they can have a worker each
+        return list(threads.map(lambda network: _curve(lab, network, sample, name), networks))
+
+
+def _curve(lab: Lab, network: Network, sample: Sample, name: str) -> list[float]:
     distortions = Distortion.each_strength(name)
     size = max(1, CALL_OPERATIONS // _operations(network, sample, distortions[-1]))
     parts = [distortions[at : at + size] for at in range(0, len(distortions), size)]

@@ -112,6 +112,8 @@ def test_backpropagation_applies_its_step_and_repeats(visit):
     slider(page, "Learning rate").press("End")
     sees(page, "overflows float32")
     expect(button(page, "Apply the step")).to_be_disabled()
+    page.get_by_role("radio", name="2 Loss").click()
+    expect(page.locator(".katex-html").last).to_contain_text("×10")  # not "e + 17"
     button(page, "Start again").click()
     sees(page, "Step 1.")
 

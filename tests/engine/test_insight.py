@@ -34,6 +34,10 @@ def network(hidden, scale=1.0, classes=10, **settings):
     return Network(uuid.uuid4().hex, Recipe(hidden=hidden, **settings), shape, weights)
 
 
+def distort(net, pixels, y, how):
+    return next(insight.distort(net, pixels, y, [how]))
+
+
 def forward(net, x):
     outputs = [x]
     for kernel, bias in zip(net.weights[::2], net.weights[1::2], strict=True):
@@ -69,7 +73,7 @@ def test_dead_units_have_no_favourites_and_huge_ones_still_have_a_map():
         assert (layer["favourites"] == -1).all()
         assert layer["variance_shown"] == 0
         assert not layer["places"].any()
-    assert not (insight.distort(dead, PIXELS, Y, Distortion(attack=0.1)) - X).numpy().round(5).any()
+    assert not (distort(dead, PIXELS, Y, Distortion(attack=0.1)) - X).numpy().round(5).any()
 
     usual, huge = (insight.layers(network((40, 20), scale), PIXELS, Y)[-1] for scale in (1, 1e10))
     np.testing.assert_allclose(huge["places"], usual["places"], atol=1e-3)
@@ -82,13 +86,13 @@ def test_turning_and_shifting(shift, rotation):
     pictures = X.reshape(-1, 28, 28)
     turned = ndimage.rotate(pictures, rotation, (1, 2), False, order=1, mode="grid-constant")
     wanted = ndimage.shift(turned, (0, 0, shift), order=0).reshape(X.shape)
-    found = insight.distort(network(()), PIXELS, Y, Distortion(shift, rotation))
+    found = distort(network(()), PIXELS, Y, Distortion(shift, rotation))
     np.testing.assert_allclose(found, wanted, atol=1e-4)
 
 
 def test_noise_has_its_stddev():
     grey = np.full_like(PIXELS, 128)
-    noisy = insight.distort(network(()), grey, Y, Distortion(noise=0.1)).numpy()
+    noisy = distort(network(()), grey, Y, Distortion(noise=0.1)).numpy()
     assert (noisy.mean(), noisy.std()) == pytest.approx((128 / 255, 0.1), abs=1e-3)
 
 
@@ -103,7 +107,7 @@ def test_the_attack_is_the_sign_of_the_cross_entropys_gradient(scale, settings):
     w1, w2, w3 = net.weights[::2]
     slopes = ((errors @ w3.T * (h2 > 0)) @ w2.T * (h1 > 0)) @ w1.T
     attacked = np.clip(X + 0.02 * np.sign(slopes), 0, 1)
-    found = insight.distort(net, PIXELS, y, Distortion(attack=0.02))
+    found = distort(net, PIXELS, y, Distortion(attack=0.02))
     assert np.mean(np.abs(found - attacked) > 1e-5) < 1e-4
 
     after = forward(net, attacked)[-1]
@@ -133,7 +137,7 @@ def test_the_largest_network_is_asked_in_short_calls_and_never_on_the_probe_work
 
     lab, sample = SimpleNamespace(call_slow=call_slow), insights.Sample.of(mnist(), 500, largest)
     for name in Distortion.specs():
-        assert len(insights.accuracy_curve(lab, largest, sample, name)) == 7
+        assert np.shape(insights.accuracy_curves(lab, [largest], sample, name)) == (1, 7)
     insights.fooled(lab, largest, sample, Distortion(), 0)
     insights.layers(lab, largest, insights.Sample.of(mnist(), 1000, largest))
     assert max(rows) * 2 * sum(values.size for values in largest.weights) <= CALL_OPERATIONS

@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 
 from pages.components.charts import plotly_js
-from pages.components.charts.palette import NEUTRAL, POSITIVE, wash
+from pages.components.charts.palette import NEUTRAL, POSITIVE, washes
 from pages.components.shell.browser import component
 
 Spec = dict[str, Any]
@@ -86,7 +86,7 @@ def cells(shades: Any, labels: Any, colours: dict[float, str], **options: Any) -
         "text": np.asarray(labels).tolist(),
         "texttemplate": "%{text}",
         "textfont": {"size": 11},
-        "colorscale": [[(at - low) / (high - low), wash(it)] for at, it in colours.items()],
+        "colorscale": washes(colours),
         **{"zmin": low, "zmax": high, "showscale": False, "xgap": 1, "ygap": 1},
         **{"hoverinfo": "text", "hoverongaps": False},
     } | options

@@ -27,17 +27,23 @@ def ramp_colour(index: int, count: int) -> str:
     return "#" + "".join(f"{round(np.interp(place, range(len(RAMP)), c)):02x}" for c in stops.T)
 
 
-def wash(colour: str) -> str:
-    """A colour for text to stand on. What is white in it lets the page through, light or dark."""
-    ink = 1 - np.array(ImageColor.getrgb(colour)) / 255
-    red, green, blue = np.round(255 * (1 - ink / (ink.max() or 1))).astype(int)
-    return f"rgba({red}, {green}, {blue}, {0.75 * ink.max():.3f})"
+def washes(colours: dict[float, str]) -> list[tuple[float, str]]:
+    """A scale through `colours` for text to stand on. Their white lets the page show through."""
+    shades = sorted(colours)
+    inks = 1 - np.array([ImageColor.getrgb(colours[shade]) for shade in shades]) / 255
+    scale = []
+    for shade in np.union1d(shades, np.linspace(shades[0], shades[-1], 25)):
+        ink = np.array([np.interp(shade, shades, channel) for channel in inks.T])
+        red, green, blue = np.round(255 * (1 - ink / (ink.max() or 1))).astype(int)
+        place = float((shade - shades[0]) / (shades[-1] - shades[0]))
+        scale.append((place, f"rgba({red}, {green}, {blue}, {0.8 * ink.max():.3f})"))
+    return scale
 
 
-def picture(pixels: np.ndarray) -> str:
-    """Bytes [rows, columns] or [rows, columns, 4] as the source of an image."""
+def picture(pixels: np.ndarray, compression: int = 1) -> str:
+    """Bytes [rows, columns], or with grey and opacity or RGBA for each, as an image's source."""
     file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "PNG", compress_level=1)
+    Image.fromarray(pixels).save(file, "PNG", compress_level=compression)
     return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
 
 

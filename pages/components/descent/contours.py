@@ -36,7 +36,7 @@ def contours(name: str) -> Contours:
     pixels_away = np.abs(height - nearest) / (np.hypot(*np.gradient(height)) + 1e-9)
     line = np.round(3 * (1.2 - pixels_away).clip(0, 1)) / 3  # few shades keep the file small
     shade = DEEPEST_SHADE * np.floor(height) / (BANDS - 1)
-    painted = np.full((PIXELS, PIXELS, 4), ImageColor.getcolor(NEUTRAL, "RGBA"), np.uint8)
-    painted[..., 3] = 255 * (shade + 0.65 * line * (1 - shade))
+    painted = np.full((PIXELS, PIXELS, 2), ImageColor.getcolor(NEUTRAL, "LA"), np.uint8)
+    painted[..., 1] = 255 * (shade + 0.65 * line * (1 - shade))
     levels = least + (most - least) * np.linspace(0, 1, BANDS + 1) ** 2
-    return Contours(picture(painted), levels, minima)
+    return Contours(picture(painted, compression=7), levels, minima)

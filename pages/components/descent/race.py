@@ -77,6 +77,8 @@ def race_view() -> None:
     with controls:
         form.widget("landscape", buttons=True)
         form.widgets("learning_rate", "batch_size", "steps", "optimizers")
+        if not chosen.optimizers:
+            st.info("Pick at least one optimiser.")
         st.button(
             "Shuffle the batches",
             icon=":material/casino:",
@@ -88,11 +90,14 @@ def race_view() -> None:
         race_picture(chosen, form.change)
 
 
-def race_picture(chosen: Race, move: Callable[..., None], key: str = "race") -> None:
-    """The map and its paths. `move(w1=, w2=)` is told where the start was dropped."""
+def race_picture(chosen: Race, move: Callable[..., None] | None = None, key: str = "race") -> None:
+    """The map and its paths. `move(w1=, w2=)` is told where the start was dropped.
+
+    Without it the start is fixed. Without optimisers, nothing says how they would fare.
+    """
 
     def dropped() -> None:
-        if isinstance(sent := st.session_state[key].get("start"), dict):
+        if move and isinstance(sent := st.session_state[key].get("start"), dict):
             move(**_start(sent))
 
     def dragged(sent: dict) -> list[dict]:
@@ -102,7 +107,8 @@ def race_picture(chosen: Race, move: Callable[..., None], key: str = "race") -> 
     with st.spinner("Waking TensorFlow…"):
         parts = _ground(chosen.landscape) | _paths(chosen)
     data = {"parts": parts, "start": [chosen.w1, chosen.w2], "span": SPAN, "steps": chosen.steps}
-    component("race")(key=key, data=[data | {"wire": wire.offer(dragged)}], on_start_change=dropped)
+    data |= {"movable": bool(move), "wire": move and wire.offer(dragged)}
+    component("race")(key=key, data=[data], on_start_change=dropped)
 
 
 def _start(sent: dict) -> dict[str, float]:
@@ -110,7 +116,7 @@ def _start(sent: dict) -> dict[str, float]:
 
 
 def _ground(name: str) -> dict[str, str]:
-    look = {"map": MAP, "ring": RING, "bands": BANDS, "shade": DEEPEST_SHADE, "grey": NEUTRAL}
+    look = {"map": MAP, "bands": BANDS, "shade": DEEPEST_SHADE, "grey": NEUTRAL}
     return {"ground": markup("race_ground.html", contours=contours(name), **look)}
 
 
@@ -140,7 +146,7 @@ def _paths(chosen: Race) -> dict[str, str]:
     ]
     shown = {"land": land, "chosen": chosen, "runners": runners, "minima": ground.minima}
     return {
-        "paths": markup("race_paths.html", map=MAP, runners=runners),
+        "paths": markup("race_paths.html", map=MAP, ring=RING, **shown),
         "side": markup(
             "race_side.html", curve=curve, fit=fit, first=paths["sgd"].losses[0], **shown
         ),

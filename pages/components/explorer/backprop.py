@@ -97,16 +97,22 @@ def _losses(losses: list[float]) -> None:
     x = charts.axis("Steps applied", range=[-0.3, max(10, steps) + 0.3])
     y = charts.axis("Loss L", rangemode="tozero", nticks=4)
     curve = charts.line(range(len(losses)), losses, TRAIN, mode="lines+markers")
-    charts.chart("losses", "Loss by step", x, y, curve, height=140)
+    charts.chart("losses", "Loss by step", x, y, curve, height=170)
 
 
 def _short(value: float, places: int = 3) -> str:
     return f"{value:z.{places}f}" if abs(value) < 100 else f"{value:.3g}"
 
 
+def _latex(value: float) -> str:
+    """A formula would show 1e-05 as the number e, less five."""
+    digits, _, power = f"{value:z.3g}".partition("e")
+    return rf"{digits} {{\times}} 10^{{{int(power)}}}" if power else digits
+
+
 def _matrix(values: np.ndarray) -> str:
     rows = values if values.ndim == 2 else values[:, None]
-    cells = r" \\ ".join(" & ".join(f"{value:z.3g}" for value in row) for row in rows)
+    cells = r" \\ ".join(" & ".join(map(_latex, row)) for row in rows)
     return cells if values.size == 1 else rf"\begin{{bmatrix}} {cells} \end{{bmatrix}}"
 
 

@@ -43,23 +43,27 @@ def softmax_view() -> None:
         with st.grid(2, min_column_width=100, gap=("xxsmall", "medium")):
             form.widgets(*SCORES)
     with picture:
-        softmax_picture(form.value)
+        softmax_charts(form.value)
+        _in_float32(form.value)
 
 
-def softmax_picture(chosen: Any) -> None:
-    """`chosen` is `DEFAULT`, or `DEFAULT.but(...)`."""
-    scores, label = np.array([getattr(chosen, name) for name in SCORES]), int(chosen.label)
-    z = (scores + chosen.shift) / chosen.temperature
-    result = compute(explorer.softmax, scores + chosen.shift, chosen.temperature)
-    unshifted = compute(explorer.softmax, scores, chosen.temperature)["stable"]
-    loss, gradient = compute(backprop.cross_entropy, z, label)
-    p = result["stable"]
+def _numbers(chosen: Any) -> tuple[np.ndarray, dict[str, np.ndarray], float, np.ndarray]:
+    """The scores z as softmax gets them, what it makes of them, the loss and its gradient."""
+    scores = np.array([getattr(chosen, name) for name in SCORES]) + chosen.shift
+    z = scores / chosen.temperature
+    result = compute(explorer.softmax, scores, chosen.temperature)
+    return z, result, *compute(backprop.cross_entropy, z, int(chosen.label))
+
+
+def softmax_charts(chosen: Any) -> None:
+    """From probabilities to the loss and its gradient. `chosen` is `DEFAULT.but(...)`."""
+    _, result, loss, gradient = _numbers(chosen)
+    p, label = result["stable"], int(chosen.label)
     with st.container(horizontal=True):
         st.metric("Sum of the probabilities", f"{p.sum():.3f}")
-        st.metric("Largest change from the shift", f"{np.abs(p - unshifted).max():.3f}")
         st.metric(f"Probability of the {label}", f"{p[label]:.3g}")
         st.metric("Cross-entropy", f"{loss:z.3f}", help="Guessing among ten costs ln 10 = 2.303.")
-    with st.grid(3, min_column_width=250):
+    with st.grid(3, min_column_width=230):
         with st.container(gap="xxsmall"):
             colours = [POSITIVE if digit == label else NEUTRAL for digit in range(10)]
             _bars("softmax", p, "Probability p", colours)
@@ -74,6 +78,12 @@ def softmax_picture(chosen: Any) -> None:
                 f"**Its gradient** is p − y, with y the one-hot label. A step against it raises "
                 f"the {label}'s score and lowers the rest."
             )
+
+
+def _in_float32(chosen: Any) -> None:
+    z, result, _, gradient = _numbers(chosen)
+    p, label, unshifted = result["stable"], int(chosen.label), _numbers(chosen.but(shift=0))[1]
+    st.metric("Largest change from the shift", f"{np.abs(p - unshifted['stable']).max():.3f}")
     naive, stable = st.columns(2, border=True)
     with naive:
         st.markdown("**The formula as written**")

@@ -77,9 +77,8 @@ def examples_picture(
 def accuracy_chart(runs: list[Trained], name: str, strength: float, key: str = "fooling") -> None:
     """Each run's accuracy against one kind of distortion, with a mark at its `strength`."""
     strengths = [getattr(each, name) for each in Distortion.each_strength(name)]
-    traces = []
-    for each, dash in zip(runs, ("solid", "dot"), strict=False):
-        shares = 100 * np.array(_curve(each.network, _sample(runs), name))
+    curves, traces = _curves([each.network for each in runs], _sample(runs), name), []
+    for each, shares, dash in zip(runs, 100 * np.array(curves), ("solid", "dot"), strict=False):
         marker = {"size": [9 * (stop == strength) for stop in strengths], "opacity": 1}
         look = {"mode": "lines+markers", "marker": marker, "name": each.run.name}
         traces.append(charts.line(strengths, shares, run_colour(each.run), dash=dash) | look)
@@ -128,8 +127,8 @@ def _sample(runs: list[Trained]) -> Sample:
 
 
 @remembered(1000, "Trying each strength…")
-def _curve(network: Network, sample: Sample, name: str) -> list[float]:
-    return insights.accuracy_curve(lab(), network, sample, name)
+def _curves(networks: list[Network], sample: Sample, name: str) -> list[list[float]]:
+    return insights.accuracy_curves(lab(), networks, sample, name)
 
 
 @remembered(1000)

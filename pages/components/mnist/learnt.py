@@ -26,7 +26,7 @@ def learnt_view(trained: Trained) -> None:
     noun, classes = trained.run.source.spec.noun, trained.data.classes
     clouds = st.container()
     only = st.pills(
-        f"Only these {noun}s",
+        f"Only these {noun}s" + " (try 4, 7 and 9)" * ({"4", "7", "9"} <= set(classes)),
         np.unique(trained.data.y_test).astype(int).tolist(),
         selection_mode="multi",
         format_func=classes.__getitem__,
@@ -126,9 +126,9 @@ def _clouds(places: np.ndarray, y: np.ndarray, classes: tuple[str, ...]) -> list
     return [
         {
             "name": classes[each],
-            "colour": COLOURS[each % len(COLOURS)],
+            "colour": COLOURS[number % len(COLOURS)],
             "dots": "".join(f"M{across},{down}h0" for across, down in places[y == each].tolist()),
             "middle": np.median(places[y == each], axis=0),
         }
-        for each in np.unique(y)
+        for number, each in enumerate(np.unique(y))
     ]

@@ -101,13 +101,13 @@ function makeRace(root) {
   // A finger scrolls the page, unless it is on the start. A tap still places that.
   field.onpointerdown = event => {
     finger = event.pointerType === "touch" && !handle.contains(event.target)
-    if (event.button || finger) return
+    if (event.button || finger || !data.movable) return
     event.preventDefault()
     handle.focus({ preventScroll: true, focusVisible: false })
     handle.setPointerCapture(event.pointerId)
     if (!handle.contains(event.target)) follow(event)
   }
-  field.onclick = event => finger && (follow(event), drop())
+  field.onclick = event => finger && data.movable && (follow(event), drop())
   handle.onpointermove = event => handle.hasPointerCapture(event.pointerId) && follow(event)
   handle.onlostpointercapture = handle.onblur = drop
   handle.onkeyup = event => ARROWS[event.key] && drop()
@@ -124,6 +124,8 @@ function makeRace(root) {
     receive(given, setTriggerValue) {
       if (given.wire !== data?.wire) wire?.close()
       ;[data, send] = [given, setTriggerValue]
+      handle.disabled = !data.movable
+      handle.ariaLabel = data.movable ? "Start. Drag it, or move it with the arrow keys." : "Start"
       connect()
       // The page may be answering an earlier drop, with more still on their way.
       const answered = dropped.lastIndexOf(`${data.start}`)
