@@ -116,6 +116,8 @@ def test_backpropagation_applies_its_step_and_repeats(visit):
     expect(page.locator(".katex-html").last).to_contain_text("×10")  # not "e + 17"
     button(page, "Start again").click()
     sees(page, "Step 1.")
+    page.get_by_role("radio", name="Optimisers").click()  # whose rate is another setting
+    expect(page).to_have_url(re.compile("gradient_descent$"))
 
 
 def test_softmax_goes_on_to_cross_entropy(visit):
@@ -129,3 +131,5 @@ def test_softmax_goes_on_to_cross_entropy(visit):
     np.testing.assert_allclose(bars.evaluate("it => it.data[0].y"), p - np.eye(10)[6], atol=1e-6)
     slider(page, "Temperature").press("Home")  # its probability rounds to 0, but its loss is exact
     expect(metric(page, "Cross-entropy")).to_have_text("380.000")
+    slider(page, "Shift").press("End")
+    expect(page.get_by_text("Overflows")).to_be_in_viewport()

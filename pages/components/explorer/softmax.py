@@ -83,16 +83,19 @@ def softmax_charts(chosen: Any) -> None:
 def _in_float32(chosen: Any) -> None:
     z, result, _, gradient = _numbers(chosen)
     p, label, unshifted = result["stable"], int(chosen.label), _numbers(chosen.but(shift=0))[1]
-    st.metric("Largest change from the shift", f"{np.abs(p - unshifted['stable']).max():.3f}")
+    change = np.abs(p - unshifted["stable"]).max()
     naive, stable = st.columns(2, border=True)
     with naive:
         st.markdown("**The formula as written**")
-        st.latex(r"p_i = \frac{e^{z_i}}{\sum_j e^{z_j}}")
         _verdict(result)
+        st.latex(r"p_i = \frac{e^{z_i}}{\sum_j e^{z_j}}")
     with stable:
         st.markdown("**The stable formula**")
+        st.success(
+            "Always works: a shift changes nothing, so it shifts the largest to 0. "
+            f"Largest change from your shift: {change:.3f}."
+        )
         st.latex(r"p_i = \frac{e^{z_i - \max z}}{\sum_j e^{z_j - \max z}}")
-        st.success("Always works: a shift changes nothing, so it shifts the largest to 0.")
     table = {
         "z": [f"{value:z.7g}" for value in z.round(3)],
         "As written": [f"{value:.3g}" for value in result["naive"]],
