@@ -93,7 +93,7 @@ def distort(
             x = _move(x, network.shape.picture[0], how.shift, np.radians(how.rotation))
         if how.noise:
             x = tf.clip_by_value(x + how.noise * _noise(pixels.shape), 0, 1)
-        uphill = _uphill(network, x, y) if any(attacks) else None  # the same at any strength
+        uphill = _uphill(network, x, y) if any(attacks) else 0.0  # the same at any strength
         for attack in attacks:
             yield tf.clip_by_value(x + attack * uphill, 0, 1) if attack else x
 
