@@ -1,0 +1,1 @@
+"""The lessons page: its benches, pictures and four steps."""
