@@ -42,6 +42,9 @@ class Config:
             int(_variable("WORKERS") or 0) or worker_count(loky.cpu_count(), memory_limit())
         )
     )
+    lessons: Path | None = field(
+        default_factory=lambda: Path(folder) if (folder := _variable("LESSONS")) else None
+    )
     dask: str = field(default_factory=lambda: _variable("DASK"))
     disk_mb: int = field(default_factory=lambda: int(_variable("DISK_MB") or 5000))
     shared_mb: int = field(

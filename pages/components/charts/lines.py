@@ -30,12 +30,16 @@ def line_chart(
     zoom: str = "",
     height: int = 270,
     kept: float | None = None,
+    whole: bool = False,
 ) -> None:
-    """By default the scale is log if the values need it. `kept` is an epoch to mark."""
+    """By default the scale is log if the values need it. `kept` is an epoch to mark.
+
+    With `whole`, x counts things from 1.
+    """
     traces = [_trace(each) for each in lines]
     values = [y for trace in traces for y in trace["y"] if y and y > 0]
     ratio = max(values) / min(values) if values else 1
-    x, y = axis(x_title, rangemode="tozero"), axis(y_title)
+    x, y = axis(x_title, dtick=1) if whole else axis(x_title, rangemode="tozero"), axis(y_title)
     if all(trace["x"] == [None] for trace in traces):
         x["range"] = y["range"] = [0, 1]
     elif log or (log is None and ratio > 50):

@@ -34,13 +34,8 @@ class Bench:
 
     @property
     def names(self) -> list[str]:
-        *_, last = self.groups
-        unused = set(last.specs()) - set(Recipe.offered(self.traits)) if self.kind else set()
-        return [name for group in self.groups for name in group.specs() if name not in unused]
-
-    @property
-    def traits(self) -> set:
-        return DATASETS[self.kind].traits
+        traits = DATASETS[self.kind].traits if self.kind else ()
+        return [name for group in self.groups for name in group.offered(traits)]
 
     def chosen(self, link: Link) -> Chosen:
         """A page resets a wrong value. A lesson would then not be the one written, so it refuses."""
@@ -49,6 +44,10 @@ class Bench:
         for complaint in complaints + [it for _, some in followed for it in some]:
             raise Refusal(complaint.partition(" It was reset")[0])
         return tuple(value for value, _ in followed)
+
+    def reseeded(self, link: Link, by: int) -> Chosen:
+        *others, last = self.chosen(link)
+        return *others, last.but(seed=(last.seed + by) % 10_000) if self.kind else last
 
     def job(self, chosen: Chosen) -> tuple[Source, Recipe]:
         options, recipe = chosen
@@ -86,7 +85,9 @@ def _descent(lab: Lab, race: Race) -> dict[str, float | None]:
 
 def _backprop(lab: Lab, it: Backprop) -> dict[str, float | None]:
     example = np.array([it.x1, it.x2]), it.target
-    states = lab.call_quick(backprop.descend, *example, START, it.activation, it.learning_rate, it.steps)
+    states = lab.call_quick(
+        backprop.descend, *example, START, it.activation, it.learning_rate, it.steps
+    )
     gradient = states[-1]["by_hand"]
     return {
         "first_loss": states[0]["loss"],

@@ -9,7 +9,6 @@ from core.course.lesson import Lesson, lesson_files, read_lesson
 from core.errors import Refusal
 from pages.components.lessons.benches import BENCHES
 
-
 GLOSSARY = "glossary"  # its name in a link
 
 

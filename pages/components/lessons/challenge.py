@@ -23,7 +23,11 @@ def challenge_forms(lesson: Lesson) -> list[Form[Any]]:
     challenge = lesson.challenge
     starts = BENCHES[lesson.bench].chosen(lesson.link(challenge.settings))
     return [
-        Form(f"try.{lesson.name}.{n}", start, [it for it in challenge.controls if it in start.specs()]).open()
+        Form(
+            f"try.{lesson.name}.{n}",
+            start,
+            [it for it in challenge.controls if it in start.specs()],
+        ).open()
         for n, start in enumerate(starts)
     ]
 
@@ -42,7 +46,9 @@ def try_step(lesson: Lesson, forms: list[Form[Any]], progress: Progress, picture
         trial.prepare()
         allowed = True
     with st.container(horizontal=True, gap="xsmall"):
-        if bench.kind and go_button("Train", "train", not allowed or trial.busy or bool(trial.figures)):
+        if bench.kind and go_button(
+            "Train", "train", not allowed or trial.busy or bool(trial.figures)
+        ):
             steer(trial.start, f"{lesson.title}: my attempt")
             st.rerun()
         with st.popover("Hint"):

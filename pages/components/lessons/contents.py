@@ -22,8 +22,12 @@ def contents_view(place: Form[Place]) -> None:
         if lesson := progress.next_lesson():
             label = plain(progress.invitation())
             st.button(label, type="primary", on_click=place.set, args=(Place(lesson.name),))
-        st.progress(len(solved) / len(lessons), f"{len(solved)} of {len(lessons)} challenges solved")
-        st.button("Glossary", icon=":material/menu_book:", on_click=place.set, args=(Place(GLOSSARY),))
+        st.progress(
+            len(solved) / len(lessons), f"{len(solved)} of {len(lessons)} challenges solved"
+        )
+        st.button(
+            "Glossary", icon=":material/menu_book:", on_click=place.set, args=(Place(GLOSSARY),)
+        )
     with st.grid(4, min_column_width=250, gap="xsmall"):
         for number, lesson in enumerate(lessons, start=1):
             with st.container(border=True, height="stretch", gap=None):

@@ -50,13 +50,19 @@ def _curves(trials: list[Trial], _: Change) -> None:
     losses = {entry.name: loss_name(entry.run) for entry in entries}
     for loss in dict.fromkeys(losses.values()):  # too few epochs for a curve, so show the steps
         lines = [
-            Line(it.name, [(0, it.run.history.snapshots[0].loss), *it.run.history.points], it.colour)
+            Line(
+                it.name, [(0, it.run.history.snapshots[0].loss), *it.run.history.points], it.colour
+            )
             for it in entries
             if losses[it.name] == loss and not (it.run.exploded and len(entries) > 1)
         ]
         height = 400 // len(set(losses.values()))
         line_chart(f"lesson.{loss}", lines, "Training loss", height=height)
-        left_out = "".join(f" {it.name} overflowed, and is left out." for it in entries if it.run.exploded and len(entries) > 1)
+        left_out = "".join(
+            f" {it.name} overflowed, and is left out."
+            for it in entries
+            if it.run.exploded and len(entries) > 1
+        )
         st.caption(plain(f"This loss is {loss}.{left_out}"))
 
 
@@ -72,7 +78,7 @@ def _by_layer(statistic: str, title: str, trials: list[Trial], _: Change) -> Non
 
 
 def _dead(trials: list[Trial], _: Change) -> None:
-    for _trial, run, _colour in _runs(trials):
+    if run := trials[0].run:
         layer_chart("lesson.dead", run, "stuck")
 
 

@@ -19,7 +19,9 @@ from pages.components.shell.widgets import setting_widget
 
 def preview(trial: Trial) -> None:
     """The set-up, with no sign of how it will end."""
-    PICTURES[trial.bench.pictures[0]].draw([Trial("", trial.bench, trial.chosen, hidden=True)], None)
+    PICTURES[trial.bench.pictures[0]].draw(
+        [Trial("", trial.bench, trial.chosen, hidden=True)], None
+    )
 
 
 def stage(lesson: Lesson, trials: list[Trial], change: Change = None) -> None:

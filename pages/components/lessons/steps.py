@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from core.course.glossary import terms_in
 from core.course.lesson import Lesson
 from core.recipe.settings import Choice, Number, Settings, Text
 from pages.components.lessons.benches import BENCHES
@@ -13,7 +12,7 @@ from pages.components.lessons.progress import Progress, offered
 from pages.components.lessons.stage import preview, stage
 from pages.components.lessons.trials import Trial
 from pages.components.lessons.words import prose, terms
-from pages.components.shell import frame, navigation
+from pages.components.shell import frame
 from pages.components.shell.forms import Form
 from pages.components.shell.live import steer
 from pages.components.shell.text import plain
@@ -34,7 +33,9 @@ def lesson_view(lesson: Lesson, place: Form[Place]) -> None:
     forms = challenge_forms(lesson) if step == "try" else []
     frame.forms_opened()
     trials = [
-        Trial(variant.label, bench, bench.reseeded(lesson.link(variant.settings), place.value.again))
+        Trial(
+            variant.label, bench, bench.reseeded(lesson.link(variant.settings), place.value.again)
+        )
         for variant in lesson.runs.values()
     ]
 
@@ -87,7 +88,9 @@ def _predict(lesson: Lesson, place: Form[Place], progress: Progress) -> None:
 
 
 def _run(lesson: Lesson, place: Form[Place], trials: list[Trial], progress: Progress) -> None:
-    st.markdown(f"{plain(lesson.predict.question)}\n\nYour guess: **{plain(progress.guess(lesson))}**")
+    st.markdown(
+        f"{plain(lesson.predict.question)}\n\nYour guess: **{plain(progress.guess(lesson))}**"
+    )
     st.markdown("\n".join(f"- {_described(trial, trials)}" for trial in trials))
     if _has_run(lesson, trials, progress):
         st.markdown("Look at the picture first. Was your guess right?")
@@ -103,7 +106,12 @@ def _described(trial: Trial, trials: list[Trial]) -> str:
     """Its label, and its part of whatever differs among the trials."""
     parts = [
         group.describe(
-            dict.fromkeys(name for it in trials for name in it.chosen[n].spelled(unless_as_in=trials[0].chosen[n])), ", "
+            dict.fromkeys(
+                name
+                for it in trials
+                for name in it.chosen[n].spelled(unless_as_in=trials[0].chosen[n])
+            ),
+            ", ",
         )
         for n, group in enumerate(trial.chosen)
     ]

@@ -15,11 +15,12 @@ class Trial:
     label: str
     bench: Bench
     chosen: Chosen
+    hidden: bool = False  # its result, as before a guess
 
     @cached_property
     def run(self) -> Run | None:
         """The latest with these very settings, wherever it was started."""
-        if not self.bench.kind:
+        if self.hidden or not self.bench.kind:
             return None
         job = self.bench.job(self.chosen)
         alike = (run for run in session().runs() if (run.source, run.recipe) == job)

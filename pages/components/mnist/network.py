@@ -1,5 +1,6 @@
 """The digits and the network that is about to learn them, with its layers open to editing."""
 
+from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
 
@@ -19,7 +20,7 @@ from pages.components.shell.frame import session
 from pages.components.trainer.answers import View
 
 ACROSS, DOWN = 4, 5  # the pictures shown
-HEIGHT = 150
+HEIGHT = 200
 
 
 def network_view(source: Source, form: Form[Recipe]) -> View:
@@ -38,8 +39,11 @@ def network_view(source: Source, form: Form[Recipe]) -> View:
     return view
 
 
-def _network(source: Source, form: Form[Recipe]) -> None:
-    recipe, spec = form.value, Recipe.specs()["hidden"]
+def network_figure(
+    source: Source, recipe: Recipe, pick: Callable[[str], None] | None = None
+) -> None:
+    """With `pick` the layers have buttons, and it is given the widths that one asks for."""
+    spec = Recipe.specs()["hidden"]
     assert isinstance(spec, Widths)
     data, hidden = session().dataset(source, recipe), recipe.hidden
     sizes = layer_sizes(recipe, data.shape)
@@ -49,14 +53,12 @@ def _network(source: Source, form: Form[Recipe]) -> None:
         changed = (*hidden[:layer], *widths, *hidden[layer + 1 :])
         return spec.spell(changed) if spec.allows(changed) and changed != hidden else ""
 
-    def pick(text: str) -> None:
-        form.change(**recipe.parsed({"hidden": text}))
-
     heights = [np.linspace(0, HEIGHT, 15)[1:-1], *map(_heights, sizes[1:])]
     figure(
         "layers.html",
         "layers",
         pick,
+        editable=bool(pick),
         digits=_sheet(source),
         height=HEIGHT,
         features=sizes[0],
@@ -78,12 +80,17 @@ def _network(source: Source, form: Form[Recipe]) -> None:
         ],
         added=with_widths(len(hidden), hidden[-1] if hidden else 64),
     )
+
+
+def _network(source: Source, form: Form[Recipe]) -> None:
+    recipe, shape = form.value, session().dataset(source, form.value).shape
+    network_figure(source, recipe, lambda text: form.change(**recipe.parsed({"hidden": text})))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         form.widget("hidden", width=200)
         st.caption(
             f"A batch of b = {recipe.batch_size} pictures goes in, a row of pixels for each, and "
-            f"{sizes[-1]} scores a picture come out. The network has "
-            f"**{count_parameters(recipe, data.shape):,} parameters**. Wide layers are drawn with "
+            f"{shape.task.outputs} scores a picture come out. The network has "
+            f"**{count_parameters(recipe, shape):,} parameters**. Wide layers are drawn with "
             "fewer dots than they have units."
         )
 
@@ -91,7 +98,7 @@ def _network(source: Source, form: Form[Recipe]) -> None:
 def _heights(units: int) -> np.ndarray:
     """Where a layer's dots go: one for each of up to ten units, and one more for each doubling."""
     dots = min(units, 10 + max(0, int(np.log2(units)) - 3))
-    return HEIGHT / 2 + (np.arange(dots) - (dots - 1) / 2) * min(14.5, HEIGHT / dots)
+    return HEIGHT / 2 + (np.arange(dots) - (dots - 1) / 2) * min(19, HEIGHT / dots)
 
 
 @cache

@@ -13,8 +13,9 @@ S = TypeVar("S", bound=Settings)
 
 
 class Form(Generic[S]):
-    def __init__(self, name: str, default: S, names: Collection[str] = ()) -> None:
-        self.name, self.default, self.names = name, default, names or list(default.specs())
+    def __init__(self, name: str, default: S, names: Collection[str] | None = None) -> None:
+        self.name, self.default = name, default
+        self.names = list(default.specs()) if names is None else names
         self._read: tuple[dict[str, str], S] = {}, default
 
     def open(self) -> "Form[S]":

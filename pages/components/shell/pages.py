@@ -25,6 +25,13 @@ PAGES = [
         "Learn how multilayer perceptrons work by playing with real ones. Train them on real data "
         "in seconds, look inside, break them, and be told what went wrong.",
     ),
+    LESSONS := Page(
+        "pages/lessons.py",
+        "Lessons",
+        "school",
+        "Lessons",
+        "From one unit to reading digits. Guess, run the real thing, see why, then try it yourself.",
+    ),
     PLAYGROUND := Page(
         "pages/playground.py",
         "Playground",

@@ -15,6 +15,7 @@ from pages.components.shell.frame import session
 
 MOST_FEATURES = 20
 MOST_ROWS = 20_000
+SIDES = [("Before", NEUTRAL), ("After", TRAIN)]
 EFFECTS = {
     "none": "Nothing changes, so the largest feature drowns the others.",
     "min_max": "Each feature runs from 0 to 1, but one extreme row squeezes the rest together.",
@@ -24,11 +25,11 @@ EFFECTS = {
 }
 
 
-def scaling_view(source: Source, recipe: Recipe, _: Run | None) -> None:
-    """For the scaling in the controls, whether or not it has been trained."""
+def _features(source: Source, recipe: Recipe) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """Each numeric feature's training values, before and after scaling."""
     prepared = session().prepared(source, recipe)
     rows = session().problem(source).train.iloc[:MOST_ROWS]
-    features = {
+    return {
         input_name(spec): (
             numbers(rows[spec["column"]], spec["part"]),
             prepared.data.x[: len(rows), i],
@@ -36,14 +37,30 @@ def scaling_view(source: Source, recipe: Recipe, _: Run | None) -> None:
         for i, spec in enumerate(prepared.inputs)
         if spec.get("part") in ("value", "days")
     }
-    if not features:
+
+
+def scaling_view(source: Source, recipe: Recipe, _: Run | None) -> None:
+    """For the scaling in the controls, whether or not it has been trained."""
+    if not (features := _features(source, recipe)):
         st.info("All of these features are categories. Each value becomes an input that is 0 or 1.")
         return
+    boxes_picture(source, recipe)
+    chosen = st.selectbox(
+        "Look at one feature", features, help="Its values before and after scaling."
+    )
+    for column, values, (title, colour) in zip(st.columns(2), features[chosen], SIDES, strict=True):
+        with column:
+            charts.histogram(
+                f"feature.{title}", values, f"{title} scaling", "Training rows", colour
+            )
+
+
+def boxes_picture(source: Source, recipe: Recipe) -> None:
+    features = _features(source, recipe)
     scaling = Recipe.specs()["scaling"].show(recipe.scaling)
-    st.markdown(f"**{scaling}**, as set under Scaling. {EFFECTS[recipe.scaling]}")
+    st.markdown(f"**Scaling: {scaling}**. {EFFECTS[recipe.scaling]}")
     names = list(features)[:MOST_FEATURES]
-    sides = [("Before", NEUTRAL), ("After", TRAIN)]
-    for side, (column, (title, colour)) in enumerate(zip(st.columns(2), sides, strict=True)):
+    for side, (column, (title, colour)) in enumerate(zip(st.columns(2), SIDES, strict=True)):
         boxes = [np.nanpercentile(features[name][side], [1, 25, 50, 75, 99]) for name in names]
         parts = ("lowerfence", "q1", "median", "q3", "upperfence")
         trace = dict(zip(parts, map(charts.numbers, np.transpose(boxes)), strict=True))
@@ -58,11 +75,3 @@ def scaling_view(source: Source, recipe: Recipe, _: Run | None) -> None:
                 height=80 + 22 * len(names),
             )
     st.caption("A box holds the middle half of the training rows, and its whiskers 98% of them.")
-    chosen = st.selectbox(
-        "Look at one feature", features, help="Its values before and after scaling."
-    )
-    for column, values, (title, colour) in zip(st.columns(2), features[chosen], sides, strict=True):
-        with column:
-            charts.histogram(
-                f"feature.{title}", values, f"{title} scaling", "Training rows", colour
-            )
