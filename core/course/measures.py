@@ -45,8 +45,8 @@ def _dollars(ended: Ended) -> float | None:
 
 
 def _gradient_ratio(ended: Ended) -> float | None:
-    first, *_, last = ended.run.history.snapshots[0].gradient * 2
-    return last / first if first else None
+    sizes = ended.run.history.snapshots[0].gradient
+    return sizes[-1] / sizes[0] if sizes[0] else None
 
 
 def _distorted(**strength: float) -> Callable[[Ended], float | None]:

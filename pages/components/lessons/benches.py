@@ -38,7 +38,7 @@ class Bench:
         return [name for group in self.groups for name in group.offered(traits)]
 
     def chosen(self, link: Link) -> Chosen:
-        """A page resets a wrong value. A lesson would then not be the one written, so it refuses."""
+        """A page would reset a wrong value. Here it is refused, as a mistake in the lesson."""
         followed = [group.follow(link) for group in self.groups]
         complaints = [f"There is no setting called {name}." for name in link.keys() - self.names]
         for complaint in complaints + [it for _, some in followed for it in some]:

@@ -30,7 +30,7 @@ PAGES = [
         "Lessons",
         "school",
         "Lessons",
-        "From one unit to reading digits. Guess, run the real thing, see why, then try it yourself.",
+        "From one unit to reading digits. Guess, run the real thing, see why, then try.",
     ),
     PLAYGROUND := Page(
         "pages/playground.py",
