@@ -8,10 +8,11 @@ from typing import Any
 from core.data import sources
 from core.data.plan import MAX_OPERATIONS, MAX_STEPS, Plan
 from core.data.sources import Source
+from core.data.toys import Toy
 from core.errors import Refusal
 from core.recipe import Recipe
 from core.recipe.catalog import OPTIMIZERS
-from core.recipe.presets import DIGITS, HOUSING
+from core.recipe.presets import DIGITS, HOUSING, TOYS
 from core.runs.run import Run, Status
 
 MAX_CELLS = 100  # repeats included
@@ -102,6 +103,15 @@ SWEEPS = {
         sources.HOUSING,
         HOUSING["Tutorial: concise"].but(epochs=20, validation=VALIDATION),
         {"scaling": ("none", "min_max", "standard", "quantile", "bins")},
+    ),
+    "Bias against variance": Sweep(
+        sources.toy_source(Toy(pattern="circle", noise=0.5, train_share=0.9)),
+        TOYS["Default"].but(training_rows=60, validation=0.5, epochs=150, batch_size=4, init="he"),
+        {"hidden": ((), (1,), (2,), (4,), (8,), (16, 16), (64, 64))},
+        repeats=3,
+        look_for="On the left, networks are too simple and do badly on all rows: that is bias. On "
+        "the right they learn their 60 noisy points by heart, and the validation loss climbs "
+        "again: that is variance.",
     ),
     "Double descent": Sweep(
         sources.MNIST,
