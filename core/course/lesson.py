@@ -88,7 +88,6 @@ class Lesson:
     explain: list[Paragraph]
     challenge: Challenge
     settings: str = ""
-    experiments: dict[str, str] = field(default_factory=dict)  # questions that link here, by name
 
     def link(self, *changes: str) -> Link:
         """The lesson's settings, with each of the `changes` on top."""
