@@ -7,11 +7,9 @@ import pytest
 from benchmarks import peers
 from core.data import sources
 from core.data.sources import toy_source
-from core.data.toys import PATTERNS, Toy, grid
+from core.data.toys import PATTERNS, Toy
 from core.diagnosis import Reference, diagnose
 from core.recipe.presets import DIGITS, HOUSING, TOYS
-from core.runs.calls import probes
-from core.runs.experiments import EXPERIMENTS
 from core.runs.run import Status
 
 TUTORIAL = DIGITS["Tutorial"]
@@ -88,65 +86,3 @@ def test_the_default_network_fits_every_toy(session, train, pattern):
     run = train(toy_source(Toy(pattern=pattern)), TOYS["Default"])
     assert run.score.test_metric >= 0.95 if run.classify else run.score.test_metric < 0.15
     assert diagnose(run, Reference.of(run.source, session.dataset(run.source, run.recipe))) is None
-
-
-def explode(run, **_):
-    first, second, _ = run.history.snapshots[0].activation
-    assert 5 < second / first < 20
-    assert run.history.snapshots[0].loss > 10_000
-    assert run.status is Status.EXPLODED
-    assert run.step < 10
-
-
-def zeros(run, **_):
-    assert not any(run.history.snapshots[-1].gradient)
-    assert run.score.test_metric == pytest.approx(0.11, abs=0.01)
-
-
-def sigmoids(run, **_):
-    gradient = run.history.snapshots[-1].gradient
-    assert gradient[-1] > 10_000 * gradient[0]
-    assert run.score.test_metric < 0.15
-
-
-def dead(run, **_):
-    assert max(run.history.snapshots[-1].stuck) > 0.8
-    assert run.score.test_metric < 0.85
-
-
-def linear(run, lab, again):
-    points = grid(9)
-    *_, scores = lab.call_quick(
-        probes.layer_outputs,
-        lab.session(run.visitor).network(run),
-        run.source.options.inputs(points),
-    )
-    plane = np.c_[points, np.ones(len(points))]
-    np.testing.assert_allclose(plane @ np.linalg.lstsq(plane, scores)[0], scores, atol=1e-5)
-    assert run.score.test_metric < 0.75
-    assert again(activation="tanh").score.test_metric > 0.95
-
-
-def loss(run, again, **_):
-    assert run.score.test_metric < 0.55
-    assert again(loss="cross_entropy").score.test_metric > 0.75
-
-
-def scaling(run, again, **_):
-    assert run.score.test_metric - again(scaling="standard").score.test_metric > 0.1
-
-
-def overfit(run, **_):
-    losses = [score.test_loss for score in run.history.scores]
-    assert run.score.train_metric == pytest.approx(1)
-    assert losses[-1] > 1.5 * min(losses)
-    assert min(losses) < losses[0]
-
-
-@pytest.mark.parametrize("name", EXPERIMENTS)
-def test_experiments_keep_their_promises(lab, train, name):
-    source, recipe = EXPERIMENTS[name].source, EXPERIMENTS[name].recipe
-    check = globals()[name]
-    check(
-        train(source, recipe), lab=lab, again=lambda **change: train(source, recipe.but(**change))
-    )

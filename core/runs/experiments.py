@@ -1,4 +1,4 @@
-"""The home page's experiments: a question, the settings that answer it, and what to look for."""
+"""Experiments that a link can name: a question, and the settings that put it to the test."""
 
 from dataclasses import dataclass
 
@@ -12,31 +12,29 @@ from core.recipe.presets import DIGITS, HOUSING, TOYS
 @dataclass(frozen=True)
 class Experiment:
     question: str
-    look_for: str
+    lesson: str  # the one that answers it
     source: Source
     recipe: Recipe
 
 
 _tutorial = DIGITS["Tutorial"].but(epochs=3)
+_gates = TOYS["Default"].but(learning_rate=0.1, epochs=300)
 EXPERIMENTS = {
     "explode": Experiment(
         "Why does stddev 1 explode?",
-        "Each layer makes the signal about ten times larger. The loss starts above 10,000 and "
-        "overflows within a few steps.",
+        "init",
         sources.MNIST,
         _tutorial.but(stddev=1.0),
     ),
     "zeros": Experiment(
         "Why do zeros never learn?",
-        "Equal units get equal gradients, here all zero. Accuracy stays near 11%, the share of "
-        "the commonest digit.",
+        "init",
         sources.MNIST,
         DIGITS["Default"].but(init="zeros"),
     ),
     "sigmoids": Experiment(
         "Why do deep sigmoids stall?",
-        "Under Inside, the first layer's gradient is over 10,000 times smaller than the last "
-        "one's. Accuracy stays under 15%.",
+        "depth",
         sources.MNIST,
         _tutorial.but(
             hidden=(64,) * 8,
@@ -48,36 +46,49 @@ EXPERIMENTS = {
     ),
     "dead": Experiment(
         "How does a ReLU die?",
-        "A few huge steps push units below zero for every digit. Under Inside, over 80% of a layer "
-        "is dead, and accuracy stays far below the usual 98%.",
+        "optimisers",
         sources.MNIST,
         DIGITS["Default"].but(learning_rate=0.2),
     ),
     "linear": Experiment(
         "What if there is no activation?",
-        "Four linear layers still draw one straight line, which cannot enclose the circle: "
-        "accuracy stays under 75%. Then try tanh.",
+        "activations",
         toy_source(Toy(pattern="circle")),
         TOYS["Default"].but(hidden=(8,) * 4, activation="linear"),
     ),
     "loss": Experiment(
         "Squared error or cross-entropy?",
-        "With squared error this stays under 55%. Change only Loss, under More settings, to "
-        "cross-entropy, and the same steps reach over 75%.",
+        "mnist",
         sources.MNIST,
         _tutorial,
     ),
     "scaling": Experiment(
         "Why scale features?",
-        "Population is thousands of times larger than bedrooms, and drowns it. Set Scaling to "
-        "Standard, and the error falls by more than $10,000.",
+        "scaling",
         sources.HOUSING,
         HOUSING["Tutorial: concise"].but(scaling="none", epochs=30),
     ),
+    "perceptron": Experiment(
+        "Can a perceptron learn XOR?",
+        "perceptron",
+        toy_source(Toy(pattern="xor_gate")),
+        _gates.but(hidden=()),
+    ),
+    "two_units": Experiment(
+        "How do two hidden units solve XOR?",
+        "perceptron",
+        toy_source(Toy(pattern="xor_gate")),
+        _gates.but(hidden=(2,), seed=1),
+    ),
+    "pieces": Experiment(
+        "How do units add up to a curve?",
+        "curves",
+        toy_source(Toy(pattern="sine")),
+        TOYS["Default"].but(hidden=(2,), learning_rate=0.1, epochs=300),
+    ),
     "overfit": Experiment(
         "What does overfitting look like?",
-        "A large network learns 60 noisy points by heart. Training accuracy reaches 100% while "
-        "the test loss turns round and climbs.",
+        "overfitting",
         toy_source(Toy(pattern="circle", noise=0.5, train_share=0.1)),
         TOYS["Default"].but(hidden=(64, 64), activation="relu", learning_rate=0.01, epochs=500),
     ),

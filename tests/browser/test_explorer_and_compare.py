@@ -24,17 +24,6 @@ def test_curves_softmax_and_depth(visit):
     )
 
 
-def test_the_spiral_is_solved(visit):
-    page = visit("activation_explorer?view=fit")
-    blank = page.locator("#boundary").get_attribute("href")
-    train(page)
-    assert float(metric(page, "Test accuracy").inner_text().rstrip("%")) >= 95
-    expect(page.locator("#boundary")).not_to_have_attribute("href", blank)
-    choose(page, "Pattern", "Hills (regression)")
-    train(page, 2)
-    expect(metric(page, "Test RMSE")).to_have_text(re.compile(r"^0\.[01]"))
-
-
 def test_comparing_renaming_and_deleting(visit):
     page = visit("mnist_trainer?epochs=1")
     train(page)

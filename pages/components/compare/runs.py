@@ -1,6 +1,5 @@
 """The visitor's runs: a table, their curves, what differs, and what can be done with each."""
 
-import zlib
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -139,13 +138,7 @@ def _data(run: Run) -> str:
 
 
 def _in_use(run: Run, name: str) -> str:
-    if name == "weights":  # too many to show, so they get a mark that tells them apart
-        return (
-            f"set {zlib.crc32(repr(run.recipe.weights).encode()) % 1000}"
-            if run.recipe.weights
-            else "none"
-        )
-    if name in controls.unused(run.recipe, run.classify):
+    if name in controls.unused(run.recipe, run.classify) - {"weights"}:
         return text.DASH
     return Recipe.specs()[name].show(getattr(run.recipe, name))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from core.data.sources import DATASETS, Source, source_of, toy_source
+from core.data.sources import DATASETS, Source, source_of
 from core.errors import Refusal
 from core.recipe import Recipe
 from core.recipe.settings import Choice, Flag, Number, Settings, Text
@@ -94,7 +94,7 @@ def sweep_form() -> None:
     form, kind = Form("sweep", Choices()).open(), data.value.data
     base, chosen = _base_form(kind).open(), form.value
     options = _options_form(kind).open()
-    source = toy_source(options.value) if kind == "toy" else source_of(kind)
+    source = source_of(kind, options.value)
     swept = {chosen.across, chosen.down}
     if not base.value.validation:  # cells are ranked on such rows
         base.change(validation=VALIDATION)

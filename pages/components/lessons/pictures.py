@@ -20,6 +20,8 @@ from pages.components.mnist.follow import Followed, follow_view
 from pages.components.mnist.fooling import examples_picture
 from pages.components.mnist.learnt import clouds_picture
 from pages.components.mnist.network import network_figure
+from pages.components.playground import picture as playground
+from pages.components.playground.picture import Control
 from pages.components.shell.forms import Form
 from pages.components.shell.text import loss_name, plain
 from pages.components.tables.scaling import boxes_picture
@@ -101,6 +103,27 @@ def _fooled(trained: Trained) -> None:
             examples_picture([trained], distortion, 0, key=f"lesson.{name}")
 
 
+def _plane(trials: list[Trial], _: Change) -> None:
+    with st.grid(len(trials), min_column_width=250):
+        for n, trial in enumerate(trials):
+            controls: list[Control] = ["replay"] if len(trials) > 1 else ["diagram", "replay"]
+            with st.container(gap="xxsmall"):
+                if len(trials) > 1:
+                    st.markdown(f"**{plain(trial.label)}**")
+                toy, recipe = trial.chosen
+                controls = controls if trial.run else ["diagram"]
+                playground.picture(
+                    toy, recipe, trial.run, controls=controls, height=400, key=f"lesson.plane.{n}"
+                )
+
+
+def _units(trials: list[Trial], _: Change) -> None:
+    (toy, recipe), run = trials[0].chosen, trials[0].run
+    playground.picture(
+        toy, recipe, run, controls=["diagram", "views", "replay"], height=440, key="lesson.units"
+    )
+
+
 def _follow(trials: list[Trial], _: Change) -> None:
     follow_view(MNIST, trials[0].chosen[1], Form("followed", Followed()), trials[0].run)
 
@@ -128,6 +151,8 @@ def _of_settings(draw: Callable[..., object]) -> Callable[[list[Trial], Change],
 
 
 PICTURES = {
+    "plane": Picture("Result", _plane, together=True, needs_run=False),
+    "units": Picture("Units", _units, needs_run=False),
     "curves": Picture("Curves", _curves, together=True),
     "signals": Picture("Signals", partial(_by_layer, "activation", "Signal size"), together=True),
     "gradients": Picture("Gradients", partial(_by_layer, "gradient", "Gradient size"), True),

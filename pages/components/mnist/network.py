@@ -84,7 +84,11 @@ def network_figure(
 
 def _network(source: Source, form: Form[Recipe]) -> None:
     recipe, shape = form.value, session().dataset(source, form.value).shape
-    network_figure(source, recipe, lambda text: form.change(**recipe.parsed({"hidden": text})))
+
+    def pick(text: str) -> None:
+        form.change(**recipe.parsed({"hidden": text}))
+
+    network_figure(source, recipe, None if "hidden" in form.locked else pick)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         form.widget("hidden", width=200)
         st.caption(

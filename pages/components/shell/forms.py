@@ -16,6 +16,7 @@ class Form(Generic[S]):
     def __init__(self, name: str, default: S, names: Collection[str] | None = None) -> None:
         self.name, self.default = name, default
         self.names = list(default.specs()) if names is None else names
+        self.locked: Collection[str] = ()  # their widgets are disabled
         self._read: tuple[dict[str, str], S] = {}, default
 
     def open(self) -> "Form[S]":
@@ -73,6 +74,7 @@ class Form(Generic[S]):
         spec, value = self.default.specs()[name], getattr(self.value, name)
         if isinstance(spec, Text | Widths):
             value = address().invalid.get((self.name, name), spec.spell(value))
+        options |= {"disabled": True} if name in self.locked else {}
         setting_widget(f"{self.name}.{name}", spec, value, partial(self._take, name), **options)
         address().publish()  # in a fragment, the rest of the page does not run
 

@@ -24,6 +24,7 @@ class Subject(Settings):
 
     run: str = Text("Run", "The run on screen.", 8).default("")
     experiment: str = Text("Experiment", "The question that is being asked.", 20).default("")
+    homework: str = Text("Homework", "A teacher's challenge.", 20_000).default("")
 
 
 def subject_form(kind: str) -> Form[Subject]:

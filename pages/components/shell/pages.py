@@ -22,8 +22,7 @@ PAGES = [
         "Home",
         "hub",
         "MLP Playground",
-        "Learn how multilayer perceptrons work by playing with real ones. Train them on real data "
-        "in seconds, look inside, break them, and be told what went wrong.",
+        "Learn how multilayer perceptrons work by playing with real ones.",
     ),
     LESSONS := Page(
         "pages/lessons.py",
@@ -64,7 +63,7 @@ PAGES = [
         "MNIST trainer",
         "Teach a network to read 60,000 handwritten digits. Then move a slider and see what "
         "breaks.",
-        "Start here. Train a digit reader to 98% in a few seconds.",
+        "Train a digit reader to 98% in a few seconds.",
         trains="pictures",
     ),
     DRAW := Page(

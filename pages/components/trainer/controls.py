@@ -34,6 +34,7 @@ def preset_picker(form: Form[Recipe], presets: Mapping[str, Recipe]) -> None:
         current,
         lambda name: form.set(presets.get(name, form.value)),
         help="A complete set of settings to start from. The Tutorial ones are textbook exercises.",
+        disabled=bool(form.locked),
     )
 
 
@@ -61,7 +62,8 @@ def stddev_slider(form: Form[Recipe], shape: Shape | None, caption: bool = True)
     if INITS[recipe.init].takes_stddev:
         marks.pop(recipe.stddev, None)
     value = in_use[0] if in_use else recipe.stddev
-    setting_widget(f"{form.name}.stddev", Recipe.specs()["stddev"], value, take, marks=marks)
+    spec, locked = Recipe.specs()["stddev"], "stddev" in form.locked
+    setting_widget(f"{form.name}.stddev", spec, value, take, marks=marks, disabled=locked)
     address().publish()
     if not caption:
         return

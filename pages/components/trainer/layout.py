@@ -11,13 +11,14 @@ from core.errors import Refusal
 from core.recipe import Recipe
 from core.runs.experiments import EXPERIMENTS
 from core.runs.run import Run
-from pages.components.shell import frame, navigation
+from pages.components.homework.answering import homework_of, homework_panel, lock
+from pages.components.homework.setting import setting_view
+from pages.components.shell import frame, navigation, pages
 from pages.components.shell.address import address
 from pages.components.shell.browser import component
 from pages.components.shell.forms import Form
 from pages.components.shell.frame import refusals_shown, session
 from pages.components.shell.live import steer
-from pages.components.shell.text import plain
 from pages.components.shell.widgets import go_button
 from pages.components.trainer import controls
 from pages.components.trainer.answers import View
@@ -28,7 +29,8 @@ from pages.components.trainer.state import Trainer
 
 def open_trainer(source: Source, form: Form[Recipe], data: Form[Any] | None = None) -> Trainer:
     """Call once the page's other forms are open: it settles which run is on screen."""
-    state, subject = Trainer(source, form, data), navigation.subject_form(source.kind).open()
+    subject = navigation.subject_form(source.kind).open()
+    state = Trainer(source, form, data, homework_of(source))
     state.follow()
     navigation.choose_run(source, form.value)
     experiment = EXPERIMENTS.get(subject.value.experiment)
@@ -37,12 +39,29 @@ def open_trainer(source: Source, form: Form[Recipe], data: Form[Any] | None = No
     if subject.value.experiment and not experiment:
         subject.change(experiment="")
     frame.forms_opened()
-    if experiment:
-        words = f"**{experiment.question}** Press Train. {plain(experiment.look_for)}"
-        st.info(words, icon=":material/science:")
+    if state.homework:
+        lock(state.homework, form, data)
+        with refusals_shown():
+            homework_panel(state.homework, source, state.run)
+    elif experiment:
+        with st.container(horizontal=True, vertical_alignment="center", border=True):
+            st.markdown(f":material/science: **{experiment.question}** Press Train to find out.")
+            query = {"lesson": experiment.lesson}
+            st.page_link(
+                pages.LESSONS.file,
+                label="The lesson on this",
+                icon=":material/school:",
+                query_params=query,
+            )
     else:
         st.empty()
     return state
+
+
+def last_views(state: Trainer) -> dict[str, View]:
+    """The tabs with which every trainer ends. Someone doing homework is not setting any."""
+    views: dict[str, View] = {"Download": downloads_view}
+    return views if state.homework else views | {"Homework": lambda _: setting_view(state)}
 
 
 def trainer(
@@ -51,30 +70,19 @@ def trainer(
     views: Mapping[str, View],
     metrics: Callable[[Run], dict[str, str]] | None = None,
     in_view: tuple[str, ...] = (),
-    data: Form[Any] | None = None,
     elsewhere: tuple[str, ...] = (),
 ) -> None:
-    """`views` are the tabs before Download. Settings `in_view` are not folded away, and
-    those `elsewhere` are in a view.
-
-    `data` is a form that shapes the data. Its first setting stands where presets would.
-    """
-    state = open_trainer(source, form, data)
+    """`views` are the first tabs. Settings `in_view`, or `elsewhere`, are not folded away."""
+    state = open_trainer(source, form)
     left, right = st.columns([1, 3], gap="medium")
     with left, st.container(border=True, gap="xsmall"):
-        first, *other_data = data.names if data else [""]
-        if data:
-            data.widget(first)
-        else:
-            controls.preset_picker(form, {**source.spec.presets_for(), "Default": form.default})
+        controls.preset_picker(form, {**source.spec.presets_for(), "Default": form.default})
         shape = None
         with suppress(Refusal):  # which is shown below
             shape = session().dataset(source, form.value).shape
         controls.headline_sliders(form, shape)
         button = st.container()
         form.widgets(*in_view)
-        if data:
-            data.widgets(*other_data)
         allowed, classify = False, "classes" in source.spec.traits
         with button:
             with refusals_shown():
@@ -88,7 +96,7 @@ def trainer(
     with right, refusals_shown(), st.container(key="monitor", gap=None):
         component("reveal")(key="reveal", data=st.session_state.pop("just_started", ""))
         with st.container():
-            monitor(state, classify, {**views, "Download": downloads_view}, metrics)
+            monitor(state, classify, {**views, **last_views(state)}, metrics)
 
 
 def _leave_the_preview(tabs: str, run: Run | None) -> None:

@@ -95,13 +95,14 @@ def steering(run: Run | None, trainer: Trainer, without: Collection[str] = ()) -
     """The buttons that steer a run, less those whose labels are in `without`."""
     can = {event for event in Event if run and allows(run, event)}
     stopped = run and run.status is Status.STOPPED
+    may_extend = Event.EXTEND in can and "rounds" not in trainer.form.locked
     buttons = [
         ("Resume", "play_arrow", session().resume, True)
         if Event.RESUME in can and not stopped
         else ("Pause", "pause", session().pause, Event.PAUSE in can),
         ("One step", "skip_next", session().step, Event.STEP in can),
         ("Stop", "stop", session().stop, Event.STOP in can),
-        ("Train further", "fast_forward", trainer.train_further, Event.EXTEND in can or stopped),
+        ("Train further", "fast_forward", trainer.train_further, may_extend or stopped),
     ]
     for label, icon, action, enabled in buttons:
         if label not in without:
@@ -203,7 +204,11 @@ def diagnosis(run: Run, trainer: Trainer) -> None:
         # Weights that were set by hand would keep a new init from doing anything.
         fix = finding.fix | ({"weights": ()} if finding.fix and run.recipe.weights else {})
         change = describe_fix(run.recipe, fix)
-        if change and st.button(f"Fix it: {change}", icon=":material/build:", key="fix", wrap=True):
+        homework = trainer.homework
+        offered = change and not (homework and (not homework.fix or fix.keys() & homework.fixed))
+        if offered and st.button(
+            f"Fix it: {change}", icon=":material/build:", key="fix", wrap=True
+        ):
             steer(trainer.train, run.source, run.recipe.but(**fix))
             st.rerun()
         show_evidence = st.toggle(

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from core.course.homework import Homework
 from core.data.sources import Source
 from core.recipe import Recipe
 from core.runs.run import Run, Status
@@ -20,6 +21,7 @@ class Trainer:
     source: Source
     form: Form[Recipe]
     data: Form[Any] | None  # the options of the data, if it has any
+    homework: Homework | None = None
 
     @property
     def run(self) -> Run | None:
