@@ -118,8 +118,9 @@ def read_lesson(path: Path) -> Lesson:
         lesson = Lesson(path.stem.lstrip("0123456789").removeprefix("-") or path.stem, **fields)
         if not 1 <= len(lesson.runs) <= MOST_RUNS:
             raise ValueError(f"it needs from 1 to {MOST_RUNS} runs")
-        if not (lesson.challenge.at_least or lesson.challenge.at_most):
-            raise ValueError("its challenge needs at_least or at_most")
+        bounds = [*lesson.challenge.at_least.values(), *lesson.challenge.at_most.values()]
+        if not bounds or not all(isinstance(bound, int | float) for bound in bounds):
+            raise ValueError("its challenge needs a number under at_least or at_most")
         return lesson
 
 

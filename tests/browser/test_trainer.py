@@ -81,7 +81,7 @@ def test_a_run_outlasts_widgets_pages_reloads_and_keeps_its_zoom(visit):
     expect(page).to_have_url(re.compile("init=truncated_normal&stddev=0.07"))
     sees(page, "Init He ·")  # the run is still shown with its own settings
     go_to(page, "Home")
-    sees(page, "Experiments")
+    sees(page, "Watch a network learn")
     go_to(page, "MNIST")
     sees(page, "Training: epoch")
     page.reload()
@@ -100,22 +100,27 @@ def test_a_run_outlasts_widgets_pages_reloads_and_keeps_its_zoom(visit):
     )
     button(page, "One step").click()
     sees(page, f"step {step + 1:,},")
-    button(page, "Resume").click()
+    button(page, "Resume").press("Enter")
     sees(page, "Training: epoch")
+    expect(button(page, "Pause")).to_be_focused()
     button(page, "Stop").click()
     sees(page, "Stopped at")
 
 
 def test_an_experiment_explodes_and_one_click_fixes_it(visit):
-    page = visit("")
-    go_to(page, "Why does stddev 1 explode?")
-    sees(page, "Press Train. Each layer makes")
+    tutorial = "init=truncated_normal&stddev=1&loss=squared_error&smoothing=0&optimizer=sgd"
+    tutorial += "&learning_rate=0.001&schedule=constant&batch_size=60&shuffle=off&precision=float32"
+    page = visit(f"mnist_trainer?{tutorial}&experiment=explode")
+    sees(page, "Why does stddev 1 explode?")
+    link = page.get_by_role("link", name="The lesson on this")
+    expect(link).to_have_attribute("href", re.compile("lessons.lesson=init"))
     train(page, until="Exploding gradients")
     page.get_by_text("Show the evidence").click()
     expect(page.locator(".chart")).to_have_count(3)
-    button(page, "Fix it: init He, learning rate 0.1").click()
+    button(page, "Fix it: init He, learning rate 0.1").press("Enter")
     sees(page, "Run 2 ·")
     sees(page, "Finished at")
+    assert page.evaluate("!!document.activeElement.closest('.st-key-monitor')")
     button(page, "Train further").click()
     sees(page, "Finished at epoch 6")
 
@@ -190,7 +195,15 @@ def alive(processes):
 
 @pytest.mark.parametrize(
     "path",
-    ["", "activation_explorer", "mnist_trainer", "draw_digit", "housing_regressor", "compare_runs"],
+    [
+        "",
+        "lessons?lesson=init",
+        "activation_explorer",
+        "mnist_trainer",
+        "draw_digit",
+        "housing_regressor",
+        "compare_runs",
+    ],
 )
 def test_every_page_fits_a_phone(visit, path):
     page = visit(path, viewport={"width": 375, "height": 800}, color_scheme="dark")
