@@ -11,6 +11,7 @@ from core.course.figures import Figures
 from core.course.goals import Condition, Goal
 from core.course.measures import MEASURES
 from core.data.sources import DATASETS, Source
+from core.data.toys import Toy
 from core.errors import Refusal
 from core.recipe import Recipe
 from core.recipe.catalog import INITS
@@ -22,11 +23,8 @@ if TYPE_CHECKING:
 
 LONGEST = 20_000  # characters of a challenge in a link
 LIMITS = ("units", "layers", "parameters", "epochs", "rows")
-LOCKABLE = {
-    name: spec.label
-    for group in (Recipe, *(it.options for it in DATASETS.values()))
-    for name, spec in group.specs().items()
-    if name == "features" or (group is Recipe and name != "rounds")
+LOCKABLE = {name: spec.label for name, spec in Recipe.specs().items() if name != "rounds"} | {
+    "features": Toy.specs()["features"].label  # the data's other options are always fixed
 }
 
 

@@ -1,6 +1,7 @@
 """A lesson, read from a TOML file. docs/teaching.md describes the format."""
 
 import random
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -115,7 +116,7 @@ def read_lesson(path: Path) -> Lesson:
             "explain": [Paragraph(**paragraph) for paragraph in fields["explain"]],
             "challenge": Challenge(**fields["challenge"]),
         }
-        lesson = Lesson(path.stem.lstrip("0123456789").removeprefix("-") or path.stem, **fields)
+        lesson = Lesson(re.sub(r"^\d\w*-(?=.)", "", path.stem), **fields)
         if not 1 <= len(lesson.runs) <= MOST_RUNS:
             raise ValueError(f"it needs from 1 to {MOST_RUNS} runs")
         bounds = [*lesson.challenge.at_least.values(), *lesson.challenge.at_most.values()]

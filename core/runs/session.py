@@ -178,15 +178,23 @@ class Session:
             for twin in (other for other in stored if stored[other] == sweep):  # a double click
                 if any(run.status is Status.TRAINING for run in self.active(twin)):
                     return twin
-            self._scheduler.check_capacity(max(jobs, key=lambda job: job.plan.checkpoint_bytes))
             if len(stored) >= MAX_SWEEPS:
                 raise Refusal(f"You can keep {MAX_SWEEPS} sweeps. Delete one to start another.")
-            self._runs.check_room(self.visitor, 0, CELL_BYTES * len(jobs))
+            self._admit_cells(jobs)
             self._store.save_sweep(self.visitor, id, sweep)
-            for job in jobs:
-                self._runs.add(job.run)
-                self._scheduler.submit(job)
+            self._submit(jobs)
         return id
+
+    def start_cells(self, id: str, work: list[tuple[Source, Recipe]]) -> None:
+        """Train these as the cells of `id`, like a sweep's. Those it has stay, and others go."""
+        jobs = {it: self._new_job(*it, sweep=id) for it in work}
+        with self._scheduler.admission:
+            had = {(run.source, run.recipe): run.id for run in self.runs(id)}
+            if new := [job for it, job in jobs.items() if it not in had]:
+                self._admit_cells(new)
+                self._submit(new)
+        self.delete([had[it] for it in had.keys() - jobs.keys()])
+        self.resume_sweep(id)
 
     def sweeps(self) -> dict[str, Sweep]:
         """By id, the newest first."""
@@ -235,6 +243,15 @@ class Session:
         data, plan = self._checked(source, recipe)
         run = Run(self.visitor, source, recipe, bool(data.classes), sweep=sweep, steps=plan.steps)
         return Job(run, data, pace)
+
+    def _admit_cells(self, jobs: list[Job]) -> None:
+        self._scheduler.check_capacity(max(jobs, key=lambda job: job.plan.checkpoint_bytes))
+        self._runs.check_room(self.visitor, 0, CELL_BYTES * len(jobs))
+
+    def _submit(self, jobs: list[Job]) -> None:
+        for job in jobs:
+            self._runs.add(job.run)
+            self._scheduler.submit(job)
 
     def _own(self, run: Run) -> Run:
         if whole := self.run(run.id):

@@ -60,7 +60,7 @@ def _state(run: Run) -> str:
 
 
 def _pick(name: str, label: str, options: Mapping[str, str]) -> str:
-    if (picked := st.session_state.get(name)) not in options:
+    if (picked := st.session_state.get(name, "")) not in options:
         picked = next(iter(options))
     if len(options) > 1:
         take = partial(st.session_state.__setitem__, name)

@@ -13,7 +13,7 @@ from core.runs.lab import Lab
 from core.runs.session import Session
 from core.runs.store import KEEP_DAYS
 from pages.components.shell.address import address
-from pages.components.shell.browser import WEB
+from pages.components.shell.browser import WEB, component
 from pages.components.shell.pages import HOME, PAGES, Page
 from pages.components.shell.text import plain
 from pages.components.shell.visitor import is_present, recognise, tab, visitor
@@ -47,6 +47,7 @@ def open_page(page: Page) -> None:
         for other in PAGES:
             page_link(other, other.name)
         recognise()
+        component("focus")(key="focus", width=1)
     try:
         lab()
     except Refusal as refusal:

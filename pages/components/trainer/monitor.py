@@ -111,7 +111,7 @@ def steering(run: Run | None, trainer: Trainer, without: Collection[str] = ()) -
                 icon=f":material/{icon}:",
                 size="small",
                 disabled=not enabled,
-                key=f"steer.{label.replace('Resume', 'Pause')}",  # one button, which keeps the focus
+                key=f"steer.{label.replace('Resume', 'Pause')}",  # one button, to keep the focus
                 on_click=steer,
                 args=(action, run),
             )
