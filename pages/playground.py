@@ -17,10 +17,11 @@ toy, form = Form("pattern", Toy()).open(), recipe_form("toy")
 settings.drop_misfit_weights(toy, form)
 trainer = open_trainer(toy_source(toy.value), form, toy)
 
-with st.container(key="playground"):
+screen, below = st.container(key="playground"), st.container()
+with screen:
     with st.container(horizontal=True, key="data"):
         settings.data_widgets(toy)
     with st.container(horizontal=True, key="training"):
         settings.training_widgets(toy, form)
     with st.container(gap=None), frame.refusals_shown():
-        stage(trainer, toy)
+        stage(trainer, toy, below)

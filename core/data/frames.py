@@ -58,7 +58,7 @@ class Frame:
             "train": self.train._asdict(),
             "test": self.test._asdict(),
             "layers": [
-                {"kernel": _short(it.kernel), "bias": _short(it.bias), "starts": it.starts}
+                {"kernel": _short(it.kernel), "bias": _short(it.bias), "starts": [*it.starts]}
                 for it in self.layers
             ],
             "weights": _short(self.weights),

@@ -64,6 +64,7 @@ class DataSpec:
     load: Callable[[Any], "Dataset | Problem"] | None  # None for what visitors upload
     presets: Mapping[str, Recipe] | Callable[[int, bool], Recipe]  # or a default to suit the data
     options: type[Settings] = Settings  # what a visitor may choose about the data
+    optional: tuple[str, ...] = ()  # those that a run names only if set, as stored runs lack them
     name: Callable[[Any], str] = lambda _: ""  # of the data that they choose, if not the title
     par: Callable[[Any], Par] = lambda _: Par()
     preparation: Callable[[Any], str] = lambda _: PICTURE_PREPARATION  # exported, unless a table
@@ -107,6 +108,7 @@ DATASETS = {
         toy_data,
         presets.TOYS,
         options=Toy,
+        optional=("data_seed", "added", "drawn"),
         name=toy_name,
         par=toy_par,
         preparation=toy_preparation,
@@ -123,9 +125,8 @@ def titles(trait: Trait) -> dict[str, str]:
 def source_of(kind: str, options: Settings | None = None) -> Source:
     spec = DATASETS[kind]
     options = options or spec.options()
-    # Stored runs name a data set in the same words, so what was not made by hand goes unsaid.
-    unmade = {name for name in options.idle() if getattr(options, name) == ()}
-    texts = {name: text for name, text in options.spelled().items() if name not in unmade}
+    unset = {name for name in spec.optional if not getattr(options, name)}
+    texts = {name: text for name, text in options.spelled().items() if name not in unset}
     return Source(kind, urlencode(texts), spec.name(options) or spec.title)
 
 

@@ -149,6 +149,14 @@ class Toy(Settings):
         "What the network is told about each point. A good feature can replace a layer.",
         {name: feature.label for name, feature in FEATURES.items()},
     ).default(("x1", "x2"))
+    data_seed: int = Number(
+        "Data seed",
+        "Another seed draws other points of the same pattern.",
+        0,
+        99,
+        step=1,
+        needs=("pattern", *SAMPLED),
+    ).default(0)
     added: tuple[float, ...] = Numbers(
         "Added points",
         "More points to learn from: x₁, x₂ and a height each. Above 0 is blue.",
@@ -196,7 +204,7 @@ class Toy(Settings):
 
     def points(self) -> Points:
         """In the order of the data's rows: added points, the other training points, test points."""
-        pattern, rng = PATTERNS[self.pattern], np.random.default_rng(7)
+        pattern, rng = PATTERNS[self.pattern], np.random.default_rng(7 + self.data_seed)
         places, y = pattern.sample(rng)
         if pattern.exact:
             places, y = np.tile(places, (2, 1)), np.tile(y, 2)

@@ -59,9 +59,9 @@ def picture(
 ) -> None:
     """Show `recipe` on `toy`: untrained, or as far as `run` has trained it.
 
-    With `play` and no run, the whole training is shown, and nothing is stored. `on_edit` gets what
-    the visitor changes through the `controls`, as settings spelled for a link. With no `height`,
-    the picture fills the rest of the window.
+    `play` begins at step 0; with no run it shows the whole training, and nothing is stored.
+    `on_edit` gets what the visitor changes through the `controls`, as settings spelled for a link.
+    With no `height`, the picture fills the rest of the window.
     """
     plan = films.checked_plan(toy, recipe)
     run = run and state.snapshot(run)
@@ -86,7 +86,8 @@ def picture(
         "run": run.id if run else "",
         "reach": run.step if run else plan.steps * bool(replayed),
         "halted": bool(run and run.status in (Status.PAUSED, Status.STOPPED)),
-        "plays": training or bool(replayed),
+        "training": training,
+        "plays": training or play,
         "overflowed": overflowed,
         "still": None if replayed else films.still(lab(), toy, recipe, checkpoint),
         "kept": bool(checkpoint and checkpoint.best),

@@ -25,7 +25,7 @@ def data_widgets(toy: Form[Toy]) -> None:
     if "noise" not in toy.value.idle():
         toy.widget("noise")
     else:
-        st.caption("These four points are all there is, so they both teach and test.")
+        st.container(width=125).caption("The same four points teach and test.")
 
 
 def training_widgets(toy: Form[Toy], form: Form[Recipe]) -> None:
@@ -33,8 +33,8 @@ def training_widgets(toy: Form[Toy], form: Form[Recipe]) -> None:
     form.widgets("learning_rate", "epochs")
     with st.container(gap=None):
         if form.value.weights:
-            st.caption("The first weights are set by hand.")
-            st.button("Draw them again", size="small", on_click=lambda: form.change(weights=()))
+            st.caption("Hand-set first weights")
+            st.button("Discard them", size="small", on_click=lambda: form.change(weights=()))
         else:
             shape = toy_data(toy.value).shape if toy.value.fed else None
             controls.stddev_slider(form, shape, caption=False)
@@ -57,11 +57,11 @@ def _more_settings(toy: Form[Toy], form: Form[Recipe]) -> None:
     if not folder.open:
         return
     left_out = {*IN_VIEW, *controls.unused(form.value, bool(PATTERNS[toy.value.pattern].classes))}
-    with folder, st.container(width=640):
+    with folder, st.container(width=680):
         if not (toy.value.function and toy.value.fed):  # a curve's are on the diagram only
             toy.widget("features")
-        with st.grid(3, min_column_width=170):
-            toy.widgets(*{"train_share"} - toy.value.idle())
+        with st.grid(4, min_column_width=140, gap=("xxsmall", "small")):
+            toy.widgets(*sorted({"train_share", "data_seed"} - toy.value.idle(), reverse=True))
             form.widgets(*(name for name in form.names if name not in left_out))
 
 

@@ -3,6 +3,7 @@
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.data.sources import toy_source
 from core.data.toys import MOST_ADDED, PATTERNS, Toy
@@ -48,7 +49,9 @@ VIEWS = {
 }
 
 
-def stage(trainer: Trainer, toy: Form[Toy]) -> None:
+def stage(trainer: Trainer, toy: Form[Toy], below: DeltaGenerator) -> None:
+    """The details go `below`, so that on a phone widgets can stand between them and the picture."""
+    started = st.session_state.pop("just_started", "")
     form, recipe, allowed = trainer.form, trainer.form.value, False
     with st.container(), refusals_shown():
         session().prepare(trainer.source, form.checked())
@@ -63,9 +66,15 @@ def stage(trainer: Trainer, toy: Form[Toy]) -> None:
             shown = run if run and _is_same_network(run, trainer) else None
             with st.container(), refusals_shown():
                 if allowed or shown:
-                    edit = partial(steer, take_edit, toy, form)
-                    picture(toy.value, shown.recipe if shown else recipe, shown, on_edit=edit)
-        _details(run, trainer, bool(PATTERNS[toy.value.pattern].classes))
+                    picture(
+                        toy.value,
+                        shown.recipe if shown else recipe,
+                        shown,
+                        on_edit=partial(steer, take_edit, toy, form),
+                        play=bool(shown and shown.id == started),
+                    )
+        with below, st.container():
+            _details(run, trainer, bool(PATTERNS[toy.value.pattern].classes))
 
     live(lambda: (run := trainer.run) and session().progress(run), TICK, draw, trainer.await_end)
 
@@ -103,7 +112,8 @@ def _toolbar(run: Run | None, trainer: Trainer, allowed: bool) -> None:
         with st.container(gap=None, key="status"):
             finding = run and diagnose(run, monitor.reference(run))
             badge = f" :orange-badge[{finding.title}: see below]" if finding else ""
-            st.markdown(monitor.title(run, trainer) + badge)
+            by_hand = " :blue-badge[Hand-set weights]" if run and run.recipe.weights else ""
+            st.markdown(monitor.title(run, trainer) + by_hand + badge)
             monitor.progress(run)
 
 

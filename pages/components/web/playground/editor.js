@@ -13,7 +13,7 @@ class Editor {
       this.open({ ...this.weight, from })
     }
     this.slider.oninput = () => this.attempt(this.slider.valueAsNumber)
-    this.slider.onchange = () => this.commit()
+    this.slider.onchange = this.slider.onpointerup = () => this.commit()
     this.number.onchange = () => {
       const { weight: most } = stage.scene.limits
       if (!(Math.abs(this.number.valueAsNumber) <= most)) {
@@ -42,6 +42,7 @@ class Editor {
       this.which.value = from ?? "bias"
       this.stage.find("#editing").textContent = tileName(scene, weight)
       this.slider.max = 0
+      this.shown = NaN
     }
     this.stage.redraw()
   }
@@ -56,13 +57,14 @@ class Editor {
 
   show(frame) {
     if (!this.weight || !frame) return
+    this.frame = frame // the last that did not overflow
     const { weight: most, weights } = this.stage.scene.limits
     const value = this.tried?.[this.place(frame)] ?? weightOf(frame, this.weight)
-    let note = "A change makes this network the start of the next run."
-    if (!frame.weights.length) note = `Only a network of up to ${weights} weights can be set by hand.`
-    else if (frame.weights.some(it => Math.abs(it) > most)) note = "These weights are too large to set."
-    this.root.querySelector("small").textContent = note
-    this.slider.disabled = this.number.disabled = !note.startsWith("A change")
+    let obstacle = ""
+    if (!frame.weights.length) obstacle = `Only a network of up to ${weights} weights can be set by hand.`
+    if (frame.weights.some(it => Math.abs(it) > most)) obstacle = "These weights are too large to set."
+    this.root.querySelector("small").textContent = obstacle || "A change makes this network the start of the next run."
+    this.slider.disabled = this.number.disabled = Boolean(obstacle)
     if (Math.abs(value) > this.slider.max || !+this.slider.max) {
       const reach = Math.min(most, Math.max(5, Math.ceil(2 * Math.abs(value))))
       Object.assign(this.slider, { min: -reach, max: reach })
@@ -71,11 +73,20 @@ class Editor {
     this.slider.value = value
   }
 
+  // On a phone the plot is out of sight by now, so the editor has a copy.
+  mirror(plot) {
+    const copy = this.root.querySelector("canvas")
+    if (!copy.clientWidth) return
+    const pen = blank(copy, this.stage.ink)
+    pen.drawImage(plot, 0, 0, pen.width, pen.height)
+  }
+
   async attempt(value) {
     const { stage } = this
-    this.tried ??= [...stage.frame.weights]
-    this.tried[this.place(stage.frame)] = +value.toPrecision(4)
-    Object.assign(stage, { playing: false, following: false, enlarged: null, unsent: true })
+    this.tried ??= [...this.frame.weights]
+    this.tried[this.place(this.frame)] = +value.toPrecision(4)
+    this.unsent = true
+    Object.assign(stage, { playing: false, following: false, enlarged: null })
     if (this.asking) return // one request at a time, so that no backlog can form
     this.asking = true
     try {
@@ -91,7 +102,7 @@ class Editor {
   }
 
   commit() {
-    this.stage.unsent = false
-    if (this.tried) this.stage.send({ weights: this.tried })
+    if (this.tried && this.unsent) this.stage.send({ weights: [...this.tried] })
+    this.unsent = false
   }
 }

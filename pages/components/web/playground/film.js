@@ -66,8 +66,8 @@ class Film {
   }
 
   async fetch() {
-    const { reach, reels, plays, steps, address } = this.scene
-    const wanted = plays ? Math.min(steps, reach + steps / reels) : reach // a reel ahead
+    const { reach, reels, training, steps, address } = this.scene
+    const wanted = training ? Math.min(steps, reach + steps / reels) : reach // a reel ahead
     if (this.fetching || this.ended || !reach || this.until >= wanted || this.reels >= reels) return
     this.fetching = true
     try {

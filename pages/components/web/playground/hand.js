@@ -71,7 +71,7 @@ class Hand {
     const { curve, limits } = stage.scene
     const [x, y] = this.place.map(value => +clamp(value, -limits.edge, limits.edge).toFixed(2))
     const points = stage.addedPoints()
-    const isHere = ([u, v]) => Math.hypot(box.across(u) - box.across(x), box.up(v) - box.up(y)) < 8
+    const isHere = ([u, v]) => Math.hypot(box.across(u) - box.across(x), box.up(v) - box.up(y)) < dotRadius(stage.scene) + 4
     const others = points.filter(([u, v, height]) => !isHere([u, curve ? height : v]))
     if (others.length === points.length) others.push(curve ? [x, 0, y] : [x, y, +tool])
     if (others.length > limits.added) stage.say(`You can add up to ${limits.added} points.`)
@@ -109,10 +109,10 @@ class Hand {
     const drawn = this.knots ?? stage.pending.drawn
     if (drawn) curve(pen, box, drawn, pen.ink.train, 3)
     for (const [x, y, height] of stage.addedPoints()) {
-      const ring = () => MARKS.train(pen, box.across(x), box.up(scene.curve ? height : y), 5.5)
-      stroke(pen, pen.ink.text, 3, ring)
-      pen.fillStyle = scene.curve ? pen.ink.train : heightColour(pen.ink, scene.classes ? Math.sign(height) || -1 : height)
-      pen.fill()
+      const [across, up] = [box.across(x), box.up(scene.curve ? height : y)]
+      stroke(pen, pen.ink.text, 1.5, () => MARKS.train(pen, across, up, dotRadius(scene) + 2))
+      pen.fillStyle = scene.curve ? pen.ink.train : heightColour(pen.ink, height)
+      if (stage.pending.added) pen.fill() // the ring soon gets its dot, as the run will meet it
     }
     if (this.place && this.byKey) {
       const [x, y] = [box.across(this.place[0]), box.up(this.place[1])]

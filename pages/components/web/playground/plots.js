@@ -1,5 +1,7 @@
 // The pictures of a frame. `parts` are those of the data whose points are shown.
 
+const dotRadius = scene => (scene.exact ? 11 : 3.2)
+
 function plotBox(canvas, scene, heights) {
   const side = canvas.clientWidth - 42
   const reach = heights ?? scene.curve?.reach
@@ -17,7 +19,7 @@ function drawPlane(pen, scene, frame, parts, values) {
       stroke(pen, pen.ink.text, 1.5, () => zeroLine(pen, box, frame.answer), { alpha: 0.8 })
     }
   })
-  dots(pen, box, scene, parts, scene.points, scene.exact ? 11 : 3.2)
+  dots(pen, box, scene, parts, scene.points, dotRadius(scene))
   axes(pen, box, ["x₁", "x₂"])
 }
 
@@ -36,7 +38,7 @@ function drawCurve(pen, scene, frame, parts, picked) {
       curve(pen, box, piece, pieceColour(pen, frame, unit), width, { alpha })
     })
     curve(pen, box, scene.curve.truth, pen.ink.text, 1, { alpha: 0.6, dash: [4, 4] })
-    dots(pen, box, scene, parts, scene.points, 3.2)
+    dots(pen, box, scene, parts, scene.points, dotRadius(scene))
     if (frame) curve(pen, box, frame.answer, pen.ink.text, 2.5)
   })
   axes(pen, box, ["x₁", "y"])

@@ -18,12 +18,13 @@ class Stage {
   constructor(root) {
     this.root = root
     this.element = this.find(".stage")
+    this.page = root.host.closest(".stMain")
     this.diagram = new Diagram(this)
     this.editor = new Editor(this)
     this.hand = new Hand(this)
     this.resized = new ResizeObserver(() => this.fit())
-    this.resized.observe(this.element)
-    this.resized.observe(document.body)
+    const content = root.host.closest(".stMainBlockContainer")
+    for (const part of [this.element, content, this.page]) this.resized.observe(part)
 
     const on = (selector, handlers) => Object.assign(this.find(selector), handlers)
     const hidden = () => this.pending.hidden ?? this.scene.hidden
@@ -32,7 +33,7 @@ class Stage {
     on("#clear", { onclick: () => this.send({ added: [] }) })
     on("#replay", { onclick: () => this.replay() })
     on("#time", { oninput: () => this.seek(), onkeydown: event => this.nudge(event) })
-    this.element.onchange = () => this.redraw()
+    this.element.onchange = ({ target }) => (target.name === "view" ? this.choose(null) : this.redraw())
     this.element.onkeydown = event => void (event.key === "Escape" && this.choose(null))
   }
 
@@ -70,10 +71,10 @@ class Stage {
     if (changed("film", "run")) {
       if (this.film) this.film.ended = true
       this.film = new Film(() => this.redraw())
-      Object.assign(this, { following: true, playing: scene.plays || Boolean(before), seen: 0 })
+      Object.assign(this, { following: true, playing: scene.plays, seen: 0 })
       if (!this.editor.tried) this.show(null)
-      if (before && scene.run && this.element.getBoundingClientRect().top < 0) this.reveal()
-    } else if (scene.reach !== before.reach && (!before.plays || this.following)) {
+      if (before && scene.plays && !scene.height) this.reveal()
+    } else if (scene.reach !== before.reach && (!before.training || this.following)) {
       Object.assign(this, { following: true, playing: true })
     }
     if (scene.halted && changed("halted", "reach", "run")) this.playing = false
@@ -82,9 +83,9 @@ class Stage {
     this.fit()
   }
 
+  // A run may be started from further down the page.
   reveal() {
-    const top = this.root.host.closest(".stMain")
-    top.scrollTo({ top: 0, behavior: "smooth" })
+    if (this.element.getBoundingClientRect().top < 0) this.page.scrollTo({ top: 0, behavior: "smooth" })
   }
 
   dress() {
@@ -99,7 +100,7 @@ class Stage {
 
   // Fill what is left of the window.
   fit() {
-    const top = this.element.getBoundingClientRect().top + this.root.host.closest(".stMain").scrollTop
+    const top = this.element.getBoundingClientRect().top + this.page.scrollTop
     const height = this.scene.height ?? clamp(innerHeight - top - 8, 400, 760)
     this.element.style.setProperty("--height", `${Math.floor(height)}px`)
     this.redraw()
@@ -123,7 +124,7 @@ class Stage {
 
   forget() {
     clearTimeout(this.patience)
-    if (this.editor.tried && !this.unsent) {
+    if (this.editor.tried && !this.editor.unsent) {
       this.editor.tried = null
       this.following = true
     }
@@ -206,14 +207,15 @@ class Stage {
 
   get moving() {
     const { timeline } = this.film
-    return this.playing && this.following && (this.scene.plays && this.scene.reach < this.scene.steps || this.placeIn(timeline) < timeline.length - 1)
+    const further = this.scene.training || this.film.loading || this.placeIn(timeline) < timeline.length - 1
+    return this.playing && this.following && further
   }
 
   replay() {
     const { timeline } = this.film
-    if (this.moving) return this.goTo(this.raw), void (this.following = false)
-    if (this.placeIn(timeline) === timeline.length - 1) this.show(timeline[0])
-    Object.assign(this, { playing: true, following: true })
+    const start = !this.moving
+    if (start && this.placeIn(timeline) === timeline.length - 1) this.show(timeline[0])
+    Object.assign(this, { playing: start, following: start })
     this.redraw()
   }
 
@@ -221,7 +223,10 @@ class Stage {
   advance(now) {
     const { timeline, loading, until } = this.film
     if (!this.following || !timeline.length) return false
-    if (!this.playing) return void (this.raw === timeline.at(-1) || this.show(timeline.at(-1)))
+    if (!this.playing) {
+      if (this.raw !== timeline.at(-1)) this.show(timeline.at(-1))
+      return false
+    }
     const next = timeline[this.placeIn(timeline) + 1]
     if (!next || (loading && (next.kept || next.step > Math.max(0, until)))) return false
     if (now >= (this.due ?? 0) || !this.raw) {
@@ -276,6 +281,7 @@ class Stage {
       else drawPlane(pen, scene, frame, parts, values)
       this.hand.draw(pen)
     }
+    editor.mirror(this.hand.plot)
 
     const reached = this.film.kept && frame?.kept ? scene.reach : this.seen
     const curve = this.film.timeline.filter(it => !it.kept && it.step <= reached)
@@ -316,7 +322,7 @@ class Stage {
 
   moment() {
     const { scene, frame } = this
-    if (!frame) return "No network to show"
+    if (!frame) return "No network yet"
     if (!frame.step) return `Step 0 · ${scene.handSet || frame.handSet ? "weights set by hand" : "untrained"}`
     const epoch = (frame.step / scene.epochSteps).toFixed(1)
     return `${frame.kept ? "Kept: epoch" : "Epoch"} ${epoch} · step ${frame.step.toLocaleString("en")}`
@@ -329,7 +335,7 @@ class Stage {
       return `${tileName(scene, tile)} adds its output × ${minus(weight)}`
     }
     if (tile) return `${tileName(scene, tile)}: from ${figure(values.low)} to ${figure(values.high)}`
-    if (!frame) return this.film.loading ? "Training…" : this.film.trouble || "The network's values overflow"
+    if (!frame) return this.film.loading ? "Loading…" : this.film.trouble || "The network's values overflow"
     if (hand.place) return hand.reading(scene, frame)
     if (scene.curve) return "The fit (bold), its pieces (thin) and the truth (dashed)"
     return scene.classes ? "The network's answer, and where it changes its mind" : "The network's answer: orange is −1, blue is 1"
