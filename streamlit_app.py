@@ -4,11 +4,12 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from pages.components.draw import wire
-from pages.components.home import home
 from pages.components.playground import route
 from pages.components.shell import server
 
 if __name__ == "__main__":  # run as a page
+    from pages.components.home import home
+
     home()
 else:  # imported once, by `streamlit run`
     app = st.App(

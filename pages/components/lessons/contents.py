@@ -28,7 +28,7 @@ def contents_view(place: Form[Place]) -> None:
         st.button(
             "Glossary", icon=":material/menu_book:", on_click=place.set, args=(Place(GLOSSARY),)
         )
-    with st.grid(4, min_column_width=250, gap="xsmall"):
+    with st.grid(5, min_column_width=220, gap="xsmall"):
         for number, lesson in enumerate(lessons, start=1):
             with st.container(border=True, height="stretch", gap=None):
                 st.button(

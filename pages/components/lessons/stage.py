@@ -8,6 +8,7 @@ import streamlit as st
 from core.course.lesson import Lesson
 from core.recipe.settings import Choice
 from core.runs.run import Run
+from pages.components.lessons.benches import Bench, Chosen
 from pages.components.lessons.pictures import PICTURES, Change
 from pages.components.lessons.trials import Trial
 from pages.components.shell import text
@@ -17,16 +18,14 @@ from pages.components.shell.text import plain
 from pages.components.shell.widgets import setting_widget
 
 
-def preview(trial: Trial) -> None:
+def preview(bench: Bench, chosen: Chosen) -> None:
     """The set-up, with no sign of how it will end."""
-    PICTURES[trial.bench.pictures[0]].draw(
-        [Trial("", trial.bench, trial.chosen, hidden=True)], None
-    )
+    PICTURES[bench.pictures[0]].draw([Trial("", bench, chosen, hidden=True)], None)
 
 
 def stage(lesson: Lesson, trials: list[Trial], change: Change = None) -> None:
     if trials[0].bench.kind and not any(trial.run for trial in trials):
-        preview(trials[0])
+        preview(trials[0].bench, trials[0].chosen)
         return
 
     def draw() -> None:

@@ -32,6 +32,7 @@ def lesson_view(lesson: Lesson, place: Form[Place]) -> None:
     bench, progress, step = BENCHES[lesson.bench], Progress(), place.value.step
     forms = challenge_forms(lesson) if step == "try" else []
     frame.forms_opened()
+    frame.style("lesson")
     trials = [
         Trial(
             variant.label, bench, bench.reseeded(lesson.link(variant.settings), place.value.again)
@@ -59,7 +60,7 @@ def lesson_view(lesson: Lesson, place: Form[Place]) -> None:
         if step != "predict" and progress.guess(lesson) and progress.has(lesson, "ran"):
             stage(lesson, trials)
         else:
-            preview(trials[0])
+            preview(bench, bench.chosen(lesson.link()))
     with frame.refusals_shown():
         for trial in trials:  # last, so that compiling delays nothing on the page
             trial.prepare()
