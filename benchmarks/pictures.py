@@ -26,7 +26,7 @@ WATCH = """([type, read]) => {
 }"""
 PATHS = "deep('[data-part=paths]')[0].innerHTML"
 CARDS = "deep('.card img').map(image => image.src).join()"
-ALL_CURVES = "document.querySelectorAll('[aria-label^=\"Accuracy by\"] .trace').length === 8"
+ALL_CURVES = "deep('.robustness polyline').length === 8"
 
 
 def lag(page: Page, event: str, read: str, act: Callable[[], object]) -> float:
@@ -71,8 +71,6 @@ def insights(page: Page, server: Server) -> dict[str, float]:
         page.goto(f"{server.url}/mnist_trainer?epochs=1&seed={70 + number}")
         button(page, "Train").click()
         page.get_by_text("Finished at").wait_for()
-    page.get_by_role("tab", name="Curves").click()  # so that Plotly is loaded
-    page.locator(".chart .trace").first.wait_for(state="attached")
     server.wait_until_quiet()
 
     tab = page.get_by_role("tab", name="What it learnt")

@@ -87,10 +87,14 @@ def distort(
     network: Network, pixels: np.ndarray, y: np.ndarray, distortions: list[Distortion]
 ) -> Iterator[tf.Tensor]:
     """Pictures [rows, pixels] of bytes as inputs from 0 to 1, under each distortion in turn."""
+    side = network.shape.picture[0]
     for how, alike in groupby(distortions, lambda each: each.but(attack=0.0)):
         x, attacks = as_inputs(tf.constant(pixels)), [each.attack for each in alike]
-        if how.shift or how.rotation:
-            x = _move(x, network.shape.picture[0], how.shift, np.radians(how.rotation))
+        if how.rotation:
+            x = _turn(x, side, np.radians(how.rotation))
+        if how.shift:
+            rows = tf.pad(tf.reshape(x, (-1, side)), [(0, 0), (how.shift, 0)])
+            x = tf.reshape(rows[:, :side], x.shape)
         if how.noise:
             x = tf.clip_by_value(x + how.noise * _noise(pixels.shape), 0, 1)
         uphill = _uphill(network, x, y) if any(attacks) else 0.0  # the same at any strength
@@ -98,10 +102,10 @@ def distort(
             yield tf.clip_by_value(x + attack * uphill, 0, 1) if attack else x
 
 
-def _move(x: tf.Tensor, side: int, shift: int, angle: float) -> tf.Tensor:
+def _turn(x: tf.Tensor, side: int, angle: float) -> tf.Tensor:
     cos, sin, middle = np.cos(angle), np.sin(angle), (side - 1) / 2
     turn = np.array([[cos, -sin], [sin, cos]])  # from a new pixel's place to where it is read
-    offset = middle - turn @ [middle + shift, middle]
+    offset = middle - turn @ [middle, middle]
     transform = np.array([*turn[0], offset[0], *turn[1], offset[1], 0, 0], np.float32)
     moved = keras.ops.image.affine_transform(tf.reshape(x, (-1, side, side, 1)), transform)
     return tf.reshape(moved, x.shape)

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import re
 
 import numpy as np
 import pytest
@@ -70,6 +69,7 @@ def test_what_it_learnt_and_what_fools_it(visit):
     sees(page, f"Original: {y[1]:.0f}")
     expect(first).to_contain_text(f"Reads {answers[1]}")
     np.testing.assert_array_equal(pixels_of(first.get_by_role("img")).ravel(), shifted[1])
-    curves = page.get_by_role("img", name=re.compile("Accuracy by Shift"))
-    expect(curves.locator(".trace")).to_have_count(2)
-    assert curves.evaluate("it => it.data[1].y[3]") == pytest.approx(100 * np.mean(answers == y))
+    curves = page.get_by_role("img", name="Accuracy by Shift")
+    expect(curves.locator("polyline")).to_have_count(2)
+    point = curves.locator("polyline").last.get_attribute("points").split()[3].split(",")
+    assert list(map(float, point)) == pytest.approx([75, 100 * np.mean(answers != y)])

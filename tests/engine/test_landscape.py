@@ -10,8 +10,8 @@ from scipy.optimize import minimize
 
 from core.data.landscapes import LANDSCAPES, ROWS, SPAN, Path, shuffled_batches
 from core.nn import landscape
+from pages.components.charts.plot import BEYOND, Plot
 from pages.components.descent.outcome import outcome
-from pages.components.descent.plot import BEYOND, Plot
 from tests.engine.descent_oracle import MODELS, loss, walk
 
 weights = st.floats(-SPAN, SPAN, width=32).filter(lambda w: abs(w) > 0.05)

@@ -12,9 +12,9 @@ from core.recipe.catalog import OPTIMIZERS
 from core.recipe.settings import Choice, Number, Settings, Several, log_stops
 from core.runs.calls import landscape
 from pages.components.charts.palette import NEUTRAL, SERIES
+from pages.components.charts.plot import Plot
 from pages.components.descent.contours import BANDS, DEEPEST_SHADE, contours
 from pages.components.descent.outcome import RING, outcome
-from pages.components.descent.plot import Plot
 from pages.components.draw import wire
 from pages.components.explorer.shared import open_view
 from pages.components.shell.browser import component, markup

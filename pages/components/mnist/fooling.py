@@ -10,8 +10,8 @@ from core.records import Network
 from core.runs import insights
 from core.runs.insights import Sample
 from core.runs.run import Run
-from pages.components import charts
 from pages.components.charts.palette import picture, run_colour
+from pages.components.charts.plot import Plot
 from pages.components.mnist.shared import remembered
 from pages.components.shell.browser import figure
 from pages.components.shell.frame import lab, session
@@ -76,23 +76,20 @@ def examples_picture(
 
 def accuracy_chart(runs: list[Trained], name: str, strength: float, key: str = "fooling") -> None:
     """Each run's accuracy against one kind of distortion, with a mark at its `strength`."""
-    strengths = [getattr(each, name) for each in Distortion.each_strength(name)]
-    curves, traces = _curves([each.network for each in runs], _sample(runs), name), []
-    for each, shares, dash in zip(runs, 100 * np.array(curves), ("solid", "dot"), strict=False):
-        marker = {"size": [9 * (stop == strength) for stop in strengths], "opacity": 1}
-        look = {"mode": "lines+markers", "marker": marker, "name": each.run.name}
-        traces.append(charts.line(strengths, shares, run_colour(each.run), dash=dash) | look)
-    label, ends = Distortion.specs()[name].label, strengths[-1] * np.array([-0.05, 1.05])
-    charts.chart(
-        f"{key}.{name}",
-        f"Accuracy by {label}",
-        charts.axis(label, range=ends.tolist(), nticks=4),
-        charts.axis("Accuracy (%)", range=[-5, 105], dtick=50),
-        *traces,
-        height=160,
-        showlegend=False,
-        margin={"l": 48, "r": 8, "t": 4, "b": 42},
-    )
+    strengths = np.array([getattr(each, name) for each in Distortion.each_strength(name)])
+    plot = Plot(150, 100, (0, strengths[-1]), (0, 100))
+    curves = 100 * np.array(_curves([each.network for each in runs], _sample(runs), name))
+    lines = [
+        {
+            "name": each.run.name,
+            "colour": run_colour(each.run),
+            "points": np.transpose([plot.across(strengths), plot.down(shares)]).round(2),
+            "shares": shares,
+        }
+        for each, shares in zip(runs, curves, strict=True)
+    ]
+    shown = {"plot": plot, "lines": lines, "strengths": strengths, "strength": strength}
+    figure("robustness.html", f"{key}.{name}", label=Distortion.specs()[name].label, **shown)
 
 
 def _rival(trained: Trained) -> list[Trained]:

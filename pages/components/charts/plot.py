@@ -1,4 +1,4 @@
-"""Numbers to places in an SVG."""
+"""Numbers to places in an SVG, for small charts that cannot wait for Plotly."""
 
 from dataclasses import dataclass
 
