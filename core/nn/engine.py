@@ -24,14 +24,16 @@ def advance(
     checkpoint: Checkpoint | None = None,
     until: int | None = None,
     seconds: float = math.inf,
+    measure: bool = True,
 ) -> tuple[Checkpoint, History]:
     """Train up to step `until` (the end, by default), or until about `seconds` have passed.
 
     Returns the new checkpoint and what was measured on the way. Arriving at `until` always
-    brings the checkpoint's score up to date, so asking for no steps only measures.
+    brings the checkpoint's score up to date, so asking for no steps only measures. Without
+    `measure` it only trains, as a replay does.
     """
     plan = Plan.of(recipe, data)
-    work = _Slice(plan, plan.taught(data), checkpoint)
+    work = _Slice(plan, plan.taught(data), checkpoint, measure)
     until = work.plan.steps if until is None else min(until, work.plan.steps)
     while work.step < until and not work.exploded and work.measured.overflow is None:
         work.train(until)
@@ -51,7 +53,9 @@ def prepare(recipe: Recipe, data: Dataset) -> None:
 class _Slice:
     """The working state of one call of `advance`."""
 
-    def __init__(self, plan: Plan, data: Dataset, checkpoint: Checkpoint | None) -> None:
+    def __init__(
+        self, plan: Plan, data: Dataset, checkpoint: Checkpoint | None, measure: bool
+    ) -> None:
         self.plan, self.data, self.recipe = plan, data, plan.recipe
         self.net = compiled_for(*plan.structure)
         start = checkpoint or Checkpoint(
@@ -64,7 +68,10 @@ class _Slice:
             self.net.load(start.weights, start.slots)
         self.step, self.tally, self.exploded = start.step, np.array(start.tally), start.exploded
         self.points: list[Point] = []
-        self.measured, self.first = Measurements(self.net, plan, data, start), not start.origin
+        self.measured, self.first = (
+            Measurements(self.net, plan, data, start, measure),
+            not start.origin,
+        )
         self.earlier_seconds, self.started = start.seconds, time.perf_counter()
         if self.first:
             self.measured.later(self.measured.start)
@@ -91,7 +98,7 @@ class _Slice:
                 return self.net.train(x, y, counts, rates, key).numpy()[: stop - start]
 
         # The step before a snapshot is taken apart, to see how far one step moves the weights.
-        looks = stop == plan.chunk_end(start) and plan.wants_snapshot(stop)
+        looks = self.measured.wanted and stop == plan.chunk_end(start) and plan.wants_snapshot(stop)
         apart = looks & (np.arange(len(counts)) == stop - start - 1)
         results = take(counts * ~apart).astype(float)
         if looks:

@@ -22,8 +22,10 @@ _background = ThreadPoolExecutor(1, "measuring")
 class Measurements:
     """Those of one slice. They are made in order, and are complete after `wait`."""
 
-    def __init__(self, net: Compiled, plan: Plan, data: Dataset, start: Checkpoint) -> None:
-        self.net, self.plan, self.data = net, plan, data
+    def __init__(
+        self, net: Compiled, plan: Plan, data: Dataset, start: Checkpoint, wanted: bool
+    ) -> None:
+        self.net, self.plan, self.data, self.wanted = net, plan, data, wanted
         self.origin = start.origin or weight_samples(net.model)
         self.sample = np.linspace(0, len(plan.split.train) - 1, SAMPLE_ROWS).astype(int)
         self.best = EarlyStopping(plan.recipe, data, net.copy, net.scorer)
@@ -39,6 +41,8 @@ class Measurements:
 
     def later(self, measure: Callable[..., None], *arguments: object) -> None:
         """Call one of the methods below in the background, on the weights as they are now."""
+        if not self.wanted:
+            return
         weights = [weight.value.read_value() for weight in self.net.model.weights]
 
         def job() -> None:

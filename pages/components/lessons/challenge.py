@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.course.lesson import Lesson
 from pages.components.lessons.benches import BENCHES
-from pages.components.lessons.progress import Progress
+from pages.components.lessons.progress import Progress, offered
 from pages.components.lessons.stage import stage
 from pages.components.lessons.trials import Trial
 from pages.components.lessons.words import prose, terms
@@ -49,7 +49,7 @@ def try_step(lesson: Lesson, forms: list[Form[Any]], progress: Progress, picture
         if bench.kind and go_button(
             "Train", "train", not allowed or trial.busy or bool(trial.figures)
         ):
-            steer(trial.start, f"{lesson.title}: my attempt")
+            steer(trial.start, f"Lesson {offered().number(lesson)}: my attempt")
             st.rerun()
         with st.popover("Hint"):
             prose(challenge.hint)

@@ -99,7 +99,7 @@ def _run(lesson: Lesson, place: Form[Place], trials: list[Trial], progress: Prog
     elif go_button("Run it", "run_lesson", disabled=any(trial.busy for trial in trials)):
         progress.note(lesson, "ran")
         for trial in trials:
-            steer(trial.start, f"{lesson.title}: {trial.label}")
+            steer(trial.start, f"Lesson {offered().number(lesson)}: {trial.label}")
         st.rerun()
 
 

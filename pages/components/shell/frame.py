@@ -65,7 +65,8 @@ def open_page(page: Page) -> None:
             st.caption("This browser blocks site data, so your runs last only until you reload.")
         if expired := st.session_state.get("expired"):
             st.info(
-                f"{expired} of your runs or sweeps expired: you were away over {KEEP_DAYS} days."
+                f"{expired} of your runs, sweeps or corrected networks expired: you were away over "
+                f"{KEEP_DAYS} days."
             )
 
 
