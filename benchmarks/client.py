@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -22,6 +22,7 @@ class Client:
         self.page = self.page_hash = self.query = self.progress = ""
         self.buttons: dict[str, str] = {}  # label -> id
         self.components: dict[str, tuple[str, str, Any]] = {}  # key -> id, fragment, data
+        self.radio, self.choices = "", list[str]()  # of the latest
         self.tick: tuple[float, str] | None = None  # interval, fragment
         self.errors: list[str] = []
 
@@ -33,8 +34,8 @@ class Client:
         if self.visitor != offered["id"]:
             await self._rerun(WidgetState(id=id, json_value=json.dumps({"id": self.visitor})))
 
-    async def click(self, label: str) -> None:
-        await self._rerun(WidgetState(id=self.buttons[label], trigger_value=True))
+    async def click(self, label: str, *others: WidgetState) -> None:
+        await self._rerun(WidgetState(id=self.buttons[label], trigger_value=True), others=others)
 
     @asynccontextmanager
     async def pen(self) -> AsyncIterator[Callable[[list, int], Awaitable[None]]]:
@@ -71,14 +72,18 @@ class Client:
         return bool(traces) and len(traces[0]["x"]) > 1
 
     async def _rerun(
-        self, widget: WidgetState | None = None, fragment: str = "", arrival: bool = False
+        self,
+        widget: WidgetState | None = None,
+        fragment: str = "",
+        arrival: bool = False,
+        others: Sequence[WidgetState] = (),
     ) -> None:
         request = BackMsg()
         state = request.rerun_script
         state.page_name, state.query_string, state.fragment_id = self.page, self.query, fragment
         state.page_script_hash = self.page_hash
         state.is_history_navigation = arrival  # or the page that is open would ignore the query
-        state.widget_states.widgets.extend([widget] if widget else [])
+        state.widget_states.widgets.extend([widget, *others] if widget else [])
         await self.socket.send(request.SerializeToString())
         async with asyncio.timeout(PATIENCE):
             while not self._take(ForwardMsg.FromString(await self.socket.recv(decode=False))):
@@ -94,6 +99,8 @@ class Client:
             self.tick = message.auto_rerun.interval, message.auto_rerun.fragment_id
         elif shown == "button":
             self.buttons[element.button.label] = element.button.id
+        elif shown == "radio":
+            self.radio, self.choices = element.radio.id, list(element.radio.options)
         elif shown == "progress":
             self.progress = element.progress.text
         elif shown == "bidi_component":

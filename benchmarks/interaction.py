@@ -1,5 +1,6 @@
 """How quickly the pages answer in Chromium, which shares the cores with the server."""
 
+import importlib
 import math
 import time
 from contextlib import closing
@@ -21,7 +22,8 @@ PARTS = (
     "train",
     "shapes",
     "housing",
-    "spiral",
+    "playground",
+    "pictures",
     "pen",
     "sliders",
     "compare",
@@ -112,27 +114,6 @@ def housing(browser: Browser, server: Server, seed: int) -> float:
     (elapsed,) = after_click(page, "Train", "document.body.textContent.includes('Finished at')")
     page.context.close()
     return elapsed
-
-
-def spiral(browser: Browser, server: Server, seed: int) -> tuple[float, float]:
-    """Seconds until 95% of the test points are right, and boundary frames a second."""
-    page = visit(browser, server, f"activation_explorer?view=fit&seed={seed}")
-    settle(page, server)
-    page.evaluate("""() => {
-      window.drawn = []
-      let last = "0"
-      setInterval(() => {
-        const host = [...document.querySelectorAll(".st-key-plane *")].find(e => e.shadowRoot)
-        const step = host?.shadowRoot.querySelector("svg")?.dataset.step ?? last
-        if (step !== last) drawn.push(performance.now())
-        last = step
-      }, 20)
-    }""")
-    (solved,) = after_click(page, "Train", f"{METRIC} >= 95")
-    page.get_by_text("Finished at").wait_for()
-    frames = page.evaluate("drawn")
-    page.context.close()
-    return solved, 1000 * (len(frames) - 1) / (frames[-1] - frames[0])
 
 
 def pen_lags(page: Page) -> list[float]:
@@ -276,9 +257,9 @@ def measure(browser: Browser, server: Server, only: list[str], figures: dict[str
         figures["first_point_s_new_shape"] = median(first_points)
     if "housing" in only:
         figures["housing_default_s"] = median(housing(browser, server, seed) for seed in seeds)
-    if "spiral" in only:
-        spirals = [spiral(browser, server, seed) for seed in seeds]
-        figures["spiral_s"], figures["boundary_fps"] = map(median, zip(*spirals, strict=True))
+    for name in ("playground", "pictures"):
+        if name in only:  # these modules import this one
+            figures[name] = importlib.import_module(f"benchmarks.{name}").measure(browser, server)
     idle: dict[str, float] = {}
     figures["idle"] = idle
     if "pen" in only:

@@ -78,7 +78,7 @@ def _table(runs: list[Run]) -> list[Run]:
             "Test RMSE": result(run, False),
             "Data": run.source.title,
             "Status": str(run.status) + ", reused" * run.reused,
-            "Pinned": run.pinned,
+            "Pinned": run.pinned or None,
             "Layers": run.recipe.spelled()["hidden"],
             "Learning rate": run.recipe.learning_rate,
             "Epochs": round(run.epoch, 1),
@@ -88,6 +88,7 @@ def _table(runs: list[Run]) -> list[Run]:
         }
         for run in runs
     ]
+    used = [name for name in rows[0] if any(row[name] is not None for row in rows)]
     newest = max(runs, key=lambda run: run.created)
     alike = [run.id for run in runs if run.chart_group == newest.chart_group][:3]
     ticked = st.session_state.get("ticked", alike)
@@ -97,6 +98,7 @@ def _table(runs: list[Run]) -> list[Run]:
     selection = st.dataframe(
         rows,
         key=f"runs.{hash(tuple(run.id for run in runs))}",  # a tick is a row's place in this list
+        column_order=used,
         on_select="rerun",
         selection_default={
             "selection": {"rows": [i for i, run in enumerate(runs) if run.id in ticked]}

@@ -137,7 +137,10 @@ def _start_button(chosen: Callable[[], Sweep]) -> None:
         (wanted := chosen()).check()
         plan = session().prepare(wanted.source, wanted.all_recipes()[0])
         wanted.check(classify=bool(plan.shape.classes))
-        sweep, label = wanted, f"{label}: {len(wanted.all_recipes())} runs"
+        sweep, label = (
+            wanted,
+            f"{label}: {(runs := len(wanted.all_recipes()))} run{'s' * (runs > 1)}",
+        )
     if go_button(label, "run_sweep", disabled=not sweep) and sweep:
         with refusals_shown(as_toast=True):
             shown_form().change(sweep=session().start_sweep(sweep)[:8])

@@ -15,6 +15,7 @@ from pages.components.charts.palette import SERIES
 from pages.components.explorer.shared import compute, like_recipe, open_view
 
 COLOURS = dict(zip(ACTIVATIONS, [SERIES[-1], *SERIES * 2], strict=False))
+VIEW = 2.0  # the largest output in view, unless the point has a larger one
 STRIP = 0.06  # of the chart's height
 OUTPUTS = [
     {"Task": "A number", "Output activation": "Linear", "Because": "any value can be right"},
@@ -75,7 +76,11 @@ def curves_view() -> None:
     with picture:
         left, right = st.columns(2)
         with left:
-            y = axis("Output φ(a)")
+            # A rectifier runs out of the picture, or it would flatten the others.
+            drawn, at_point = np.array(results)[:, 0], np.array(results)[:, 0, -1]
+            low = min(max(drawn.min(), -VIEW), at_point.min())
+            high = max(min(drawn.max(), VIEW), at_point.max())
+            y = axis("Output φ(a)", range=[low - 0.15, high + 0.15])
             charts.chart("values", "Activation functions", x, y, *values, height=340)
         with right:
             y = axis("Slope φ′(a)", domain=[0, 1 - STRIP * rows])
@@ -97,7 +102,9 @@ def _flat_regions(name: str, a: np.ndarray, slope: np.ndarray, row: int) -> list
     look = {"type": "rect", "fillcolor": COLOURS[name] + "55", "line": {"width": 0}}
     place = {"yref": "paper", "y0": 1 - STRIP * (row + 0.9), "y1": 1 - STRIP * row}
     return [
-        look | place | {"x0": low, "x1": high, "label": {"text": word, "font": {"size": 10}}}
+        look
+        | place
+        | {"x0": low, "x1": high, "label": {"text": f"{entry.label}: {word}", "font": {"size": 10}}}
         for low, high in ends
         if high > low
     ]

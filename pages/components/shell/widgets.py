@@ -9,10 +9,12 @@ Nothing is ever pushed into a widget, so no drag in progress is undone.
 import secrets
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
 
 import streamlit as st
 
+from core.course.glossary import terms_in
 from core.recipe.settings import Choice, Flag, Number, Setting, Several
 from pages.components.shell.address import address
 
@@ -66,6 +68,14 @@ def select(
     st.selectbox(label, list(choices), index, **bound(name, value, take), **options)
 
 
+@cache
+def _help(label: str, words: str) -> str:
+    """A control's help, then the glossary's entry for the term in its label."""
+    return "\n\n".join(
+        filter(None, [words, *(term.entry for term in terms_in(label)[:1] if words)])
+    )
+
+
 def setting_widget(
     name: str,
     spec: Setting,
@@ -82,7 +92,7 @@ def setting_widget(
     extra stops with names, its `marks`.
     """
     value = list(value) if isinstance(spec, Several) else value
-    options |= {"help": spec.help} | bound(name, value, take, (within, marks))
+    options |= {"help": _help(spec.label, spec.help)} | bound(name, value, take, (within, marks))
     if isinstance(spec, Choice) and buttons:
         options |= {"default": value, "required": True, "wrap": True}
         st.segmented_control(spec.label, spec.options, format_func=spec.show, **options)

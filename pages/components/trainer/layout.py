@@ -10,7 +10,7 @@ from core.data.sources import Source
 from core.errors import Refusal
 from core.recipe import Recipe
 from core.runs.experiments import EXPERIMENTS
-from core.runs.run import Run
+from core.runs.run import Run, Status
 from pages.components.homework.answering import homework_of, homework_panel, lock
 from pages.components.homework.setting import setting_view
 from pages.components.shell import frame, navigation, pages
@@ -25,6 +25,7 @@ from pages.components.trainer.answers import View
 from pages.components.trainer.downloads import downloads_view
 from pages.components.trainer.monitor import monitor
 from pages.components.trainer.state import Trainer
+from pages.components.trainer.suggestions import next_step
 
 
 def open_trainer(source: Source, form: Form[Recipe], data: Form[Any] | None = None) -> Trainer:
@@ -92,6 +93,10 @@ def trainer(
                 steer(state.train, source, form.value)
                 address().publish()
         controls.more_settings(form, classify, in_view + elsewhere)
+    if (run := state.run) and run.status is Status.FINISHED and not state.homework:
+        with left, st.container(gap="xxsmall"):
+            st.caption(f"**What next?** {next_step(run)}")
+            frame.page_link(pages.LESSONS, "Or take the lessons")
     _leave_the_preview(f"{source.kind}.tab", state.run)
     with right, refusals_shown(), st.container(key="monitor", gap=None):
         component("reveal")(key="reveal", data=st.session_state.pop("just_started", ""))
