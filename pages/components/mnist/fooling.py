@@ -89,7 +89,7 @@ def accuracy_chart(runs: list[Trained], name: str, strength: float, key: str = "
         for each, shares in zip(runs, curves, strict=True)
     ]
     shown = {"plot": plot, "lines": lines, "strengths": strengths, "strength": strength}
-    figure("robustness.html", f"{key}.{name}", label=Distortion.specs()[name].label, **shown)
+    figure("robustness.html", f"{key}.{name}", None, label=Distortion.specs()[name].label, **shown)
 
 
 def _rival(trained: Trained) -> list[Trained]:
