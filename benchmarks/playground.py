@@ -24,7 +24,8 @@ FRAMES = """stage => {
 # From an event until an element's text has changed, and that has been painted.
 LAG = """(element, type) => {
   const before = element.textContent
-  window.lag = new Promise(done => addEventListener(type, event => {
+  window.lag = new Promise((done, fail) => addEventListener(type, event => {
+    setTimeout(fail, 20000, `#${element.id} never changed`)
     const painted = () => setTimeout(() => done(performance.now() - event.timeStamp))
     const look = () => (element.textContent === before ? requestAnimationFrame(look) : painted())
     requestAnimationFrame(look)

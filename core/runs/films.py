@@ -68,6 +68,6 @@ def reel(lab: Lab, toy: Toy, recipe: Recipe, number: int) -> bytes:
             end, frames = lab.call_compiled(plan, plane.replay, toy, recipe, last.end, steps)
             until = max(steps, default=last.end.step if last.end else 0)
             text = json.dumps({"frames": [frame.plain() for frame in frames], "until": until})
-            last = Reel(gzip.compress(text.encode(), compresslevel=1), end)
+            last = Reel(gzip.compress(text.encode(), compresslevel=4), end)
             _reels.put("", (film, n), last, len(last.zipped) + plan.checkpoint_bytes)
     return last.zipped

@@ -24,7 +24,12 @@ from pages.components.shell.browser import WEB
 from pages.components.shell.frame import lab, session
 
 Control = Literal["diagram", "views", "loss", "replay", "layers", "features", "weights", "points"]
-EDITS = {"layers", "features", "weights", "points"}  # the controls that change a setting
+EDITS = {  # the controls that change settings, with those
+    "layers": {"hidden"},
+    "features": {"features"},
+    "weights": {"weights"},
+    "points": {"added", "drawn", "pattern"},
+}
 CONTROLS: tuple[Control, ...] = get_args(Control)
 SCRIPTS = ("film", "paint", "plots", "diagram", "editor", "hand", "stage")
 COLOURS = {
@@ -53,13 +58,15 @@ def picture(
     controls: Collection[Control] = CONTROLS,
     on_edit: Callable[[dict[str, str]], None] | None = None,
     play: bool = False,
+    showings: int = 1,
     view: Literal["network", "inside"] = "network",
     height: int | None = None,
     key: str = "picture",
 ) -> None:
     """Show `recipe` on `toy`: untrained, or as far as `run` has trained it.
 
-    `play` begins at step 0; with no run it shows the whole training, and nothing is stored.
+    `play` begins at step 0; with no run it shows the whole training, and nothing is stored. That
+    is repeated for so many `showings`, unless the visitor touches the picture.
     `on_edit` gets what the visitor changes through the `controls`, as settings spelled for a link.
     With no `height`, the picture fills the rest of the window.
     """
@@ -78,8 +85,10 @@ def picture(
             st.session_state[f"{key}.taken"] = edit.get("serial")
             on_edit({name: str(text) for name, text in edit["settings"].items()})
 
-    data = _scene(toy, recipe) | {
-        "controls": [it for it in controls if on_edit or it not in EDITS],
+    offered = [it for it in controls if on_edit or it not in EDITS]
+    data = _scene(toy, recipe, tuple(toy.possible) if "features" in offered else toy.fed) | {
+        "controls": offered,
+        "showings": showings,
         "view": view,
         "height": height,
         "taken": st.session_state.get(f"{key}.taken"),
@@ -106,8 +115,8 @@ def _component() -> Any:
 
 
 @lru_cache(maxsize=64)
-def _scene(toy: Toy, recipe: Recipe) -> dict[str, Any]:
-    """All that stays the same from step to step."""
+def _scene(toy: Toy, recipe: Recipe, features: tuple[str, ...]) -> dict[str, Any]:
+    """All that stays the same from step to step. `features` are those that get a tile."""
     pattern, plan = PATTERNS[toy.pattern], Plan.of(recipe, toy_data(toy))
     places, y = toy.points()[0], plan.taught(toy_data(toy)).y.astype(float)
     heights = 2 * y - 1 if pattern.classes else y
@@ -133,9 +142,9 @@ def _scene(toy: Toy, recipe: Recipe) -> dict[str, Any]:
             for part, rows in zip(Split._fields, plan.split, strict=True)
         },
         "added": toy.added,
-        "features": [{"name": name, "label": FEATURES[name].label} for name in toy.possible],
+        "features": [{"name": name, "label": FEATURES[name].label} for name in features],
         "fed": toy.fed,
-        "inputs": packed(toy.but(features=tuple(toy.possible)).inputs(lattice(toy, COARSE)).T),
+        "inputs": packed(toy.but(features=features).inputs(lattice(toy, COARSE)).T),
         "curve": _curve(toy, y),
         "colours": COLOURS,
         "limits": LIMITS,

@@ -1,6 +1,7 @@
 """The playground's settings: a row of widgets, and what visitors change on the picture."""
 
 from contextlib import suppress
+from functools import partial
 
 import streamlit as st
 
@@ -34,7 +35,8 @@ def training_widgets(toy: Form[Toy], form: Form[Recipe]) -> None:
     with st.container(gap=None):
         if form.value.weights:
             st.caption("Hand-set first weights")
-            st.button("Discard them", size="small", on_click=lambda: form.change(weights=()))
+            discard, locked = partial(form.change, weights=()), "weights" in form.locked
+            st.button("Discard them", size="small", disabled=locked, on_click=discard)
         else:
             shape = toy_data(toy.value).shape if toy.value.fed else None
             controls.stddev_slider(form, shape, caption=False)
@@ -46,6 +48,7 @@ def training_widgets(toy: Form[Toy], form: Form[Recipe]) -> None:
             key="example",
             size="small",
             width="stretch",
+            disabled=bool(form.locked or toy.locked),
             on_click=lambda: _open_example(toy, form, EXAMPLES[st.session_state.example]),
         )
 

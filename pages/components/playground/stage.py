@@ -10,7 +10,7 @@ from core.data.toys import MOST_ADDED, PATTERNS, Toy
 from core.diagnosis import diagnose
 from core.recipe.numbers import MOST_WEIGHTS
 from core.runs.run import Run, Status
-from pages.components.playground.picture import picture
+from pages.components.playground.picture import CONTROLS, EDITS, picture
 from pages.components.playground.settings import take_edit
 from pages.components.shell.address import address
 from pages.components.shell.forms import Form
@@ -19,8 +19,8 @@ from pages.components.shell.live import live, steer
 from pages.components.shell.widgets import go_button
 from pages.components.trainer import monitor
 from pages.components.trainer.curves import curves_view
-from pages.components.trainer.downloads import downloads_view
 from pages.components.trainer.inspector import INSPECTORS
+from pages.components.trainer.layout import last_views
 from pages.components.trainer.state import Trainer
 
 TICK = 0.25  # seconds; the browser plays the frames in between
@@ -45,7 +45,6 @@ VIEWS = {
     "Guide": lambda _: st.markdown(GUIDE),
     "Curves": curves_view,
     **INSPECTORS,
-    "Download": downloads_view,
 }
 
 
@@ -56,6 +55,9 @@ def stage(trainer: Trainer, toy: Form[Toy], below: DeltaGenerator) -> None:
     with st.container(), refusals_shown():
         session().prepare(trainer.source, form.checked())
         allowed = True
+
+    locked = {*form.locked, *toy.locked}
+    controls = [it for it in CONTROLS if locked.isdisjoint(EDITS.get(it, ()))]
 
     def draw() -> None:
         if (toy_source(toy.value), form.value) != (trainer.source, recipe):
@@ -70,6 +72,7 @@ def stage(trainer: Trainer, toy: Form[Toy], below: DeltaGenerator) -> None:
                         toy.value,
                         shown.recipe if shown else recipe,
                         shown,
+                        controls=controls,
                         on_edit=partial(steer, take_edit, toy, form),
                         play=bool(shown and shown.id == started),
                     )
@@ -125,4 +128,4 @@ def _details(run: Run | None, trainer: Trainer, classify: bool) -> None:
     with st.container(gap="xsmall"):
         monitor.description(run, trainer)
         monitor.figures(run, classify, None)
-    monitor.tabs("toy.tab", VIEWS, run)
+    monitor.tabs("toy.tab", VIEWS | last_views(trainer), run)

@@ -71,9 +71,10 @@ function panels(pen, titles) {
 function drawWarps(pen, scene, frame, parts) {
   const size = scene.inputRows[0].length
   const side = Math.sqrt(size)
-  const plane = [0, 1].map(axis => {
-    const lattice = scene.inputRows[axis] // x₁ and x₂ are the first two features
-    return Object.assign([...lattice, ...scene.points[axis]], { low: lattice.low, high: lattice.high })
+  const [low, high] = scene.span
+  const plane = [at => at % side, at => side - 1 - Math.floor(at / side)].map((line, axis) => {
+    const lattice = Array.from({ length: size }, (_, at) => low + ((high - low) * line(at)) / (side - 1))
+    return Object.assign([...lattice, ...scene.points[axis]], { low, high })
   })
   const warps = [{ places: plane }, ...frame.warps]
   const titles = scene.hidden.map((units, n) => `Layer ${n + 1}${units > 2 ? `: 2 of ${units}-D` : ""}`)

@@ -1,6 +1,8 @@
 // Ties the parts together: which frame is on screen, and what the visitor has changed.
 
 const FRAME_MS = 1000 / 30
+const REST_MS = 3000 // between two showings
+const CALM = matchMedia("(prefers-reduced-motion: reduce)")
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const stage = (parentElement.stage ??= new Stage(parentElement))
@@ -34,6 +36,7 @@ class Stage {
     on("#replay", { onclick: () => this.replay() })
     on("#time", { oninput: () => this.seek(), onkeydown: event => this.nudge(event) })
     this.element.onchange = ({ target }) => (target.name === "view" ? this.choose(null) : this.redraw())
+    this.element.onpointerdown = this.element.onkeyup = () => (this.showings = 0)
     this.element.onkeydown = event => void (event.key === "Escape" && this.choose(null))
   }
 
@@ -71,7 +74,8 @@ class Stage {
     if (changed("film", "run")) {
       if (this.film) this.film.ended = true
       this.film = new Film(() => this.redraw())
-      Object.assign(this, { following: true, playing: scene.plays, seen: 0 })
+      const playing = scene.plays && Boolean(scene.run || !CALM.matches)
+      Object.assign(this, { following: true, playing, seen: 0, showings: scene.showings })
       if (!this.editor.tried) this.show(null)
       if (before && scene.plays && !scene.height) this.reveal()
     } else if (scene.reach !== before.reach && (!before.training || this.following)) {
@@ -219,6 +223,16 @@ class Stage {
     this.redraw()
   }
 
+  showAgain() {
+    const left = this.showings - 1
+    this.showings = 1
+    setTimeout(() => {
+      if (!this.showings) return
+      this.showings = left
+      this.replay()
+    }, REST_MS)
+  }
+
   // Move on towards the run's latest step. True if there is further to go.
   advance(now) {
     const { timeline, loading, until } = this.film
@@ -228,6 +242,7 @@ class Stage {
       return false
     }
     const next = timeline[this.placeIn(timeline) + 1]
+    if (!next && !loading && this.showings > 1) this.showAgain()
     if (!next || (loading && (next.kept || next.step > Math.max(0, until)))) return false
     if (now >= (this.due ?? 0) || !this.raw) {
       this.due = Math.max((this.due ?? 0) + FRAME_MS, now + FRAME_MS / 3)
@@ -322,7 +337,7 @@ class Stage {
 
   moment() {
     const { scene, frame } = this
-    if (!frame) return "No network yet"
+    if (!frame) return this.film.loading ? "Starting…" : "No network"
     if (!frame.step) return `Step 0 · ${scene.handSet || frame.handSet ? "weights set by hand" : "untrained"}`
     const epoch = (frame.step / scene.epochSteps).toFixed(1)
     return `${frame.kept ? "Kept: epoch" : "Epoch"} ${epoch} · step ${frame.step.toLocaleString("en")}`
@@ -335,7 +350,7 @@ class Stage {
       return `${tileName(scene, tile)} adds its output × ${minus(weight)}`
     }
     if (tile) return `${tileName(scene, tile)}: from ${figure(values.low)} to ${figure(values.high)}`
-    if (!frame) return this.film.loading ? "Loading…" : this.film.trouble || "The network's values overflow"
+    if (!frame) return this.film.loading ? "Starting…" : this.film.trouble || "The network's values overflow"
     if (hand.place) return hand.reading(scene, frame)
     if (scene.curve) return "The fit (bold), its pieces (thin) and the truth (dashed)"
     return scene.classes ? "The network's answer, and where it changes its mind" : "The network's answer: orange is −1, blue is 1"
