@@ -56,7 +56,7 @@ def replay(
     """Train on from `checkpoint`, with a frame at each of `steps` until the weights overflow."""
     frames = []
     for step in steps:
-        checkpoint, _ = engine.advance(recipe, toy_data(toy), checkpoint, step)
+        checkpoint, _ = engine.advance(recipe, toy_data(toy), checkpoint, step, measure=False)
         if not checkpoint.exploded and (shown := frame(toy, recipe, checkpoint.weights, step)):
             frames.append(shown)
     return checkpoint, frames

@@ -16,7 +16,8 @@ from core.data.plan import Plan
 from core.data.sources import toy_source
 from core.data.toys import Toy, toy_data, toy_preparation
 from core.errors import Refusal
-from core.nn import plane
+from core.export import training_script
+from core.nn import loop, plane
 from core.recipe.presets import TOYS
 from core.runs import films
 
@@ -139,6 +140,9 @@ def test_every_frame_of_a_replay_is_the_step_that_it_names(lab, train):
         assert frame["train"]["loss"] == frame["test"]["loss"] == pytest.approx(loss, rel=1e-5)
     run = train(toy_source(toy), recipe)
     assert films.still(lab, toy, run.recipe, run.checkpoint) == frames[-1]
+    assert f"weights={start}" in training_script(recipe, toy_data(toy))["train.py"]
+    exported = loop.train(recipe, toy_data(toy))[0].weights
+    np.testing.assert_allclose(np.concatenate(exported, axis=None), expected[-1][0], rtol=1e-4)
     with pytest.raises(Refusal, match="no reel 12"):
         films.reel(lab, toy, recipe, 12)
 

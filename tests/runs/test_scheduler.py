@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 from core.data import sources
+from core.data.plan import Plan
 from core.data.sources import MNIST
 from core.errors import Refusal
-from core.recipe.presets import DIGITS, HOUSING
+from core.recipe.presets import DIGITS, HOUSING, TOYS
 from core.runs.config import Config
 from core.runs.lab import Lab
 from core.runs.queue import MAX_RUNS_AT_ONCE
@@ -47,6 +48,25 @@ def test_pausing_stepping_and_resuming_change_nothing(session, train):
     assert not session.progress(run)
     session.train_further(run)
     assert session.wait(run).step == 2 * expected.step
+
+
+def test_a_paced_run_waits_for_the_worker_that_is_busy_with_its_replay(tmp_path):
+    workers, source = [FakeWorker(held=True), FakeWorker(held=True)], sources.source_of("toy")
+    with closing(Lab(Config(home=tmp_path, shared_mb=0), workers)) as lab:
+        session, scheduler = lab.session(new_id()), lab._scheduler
+        scheduler.wait_for(scheduler.is_warm)
+        run = session.start(source, TOYS["Default"])
+        eventually(lambda: any(worker.waiting for worker in workers))
+        own, other = sorted(workers, key=lambda worker: not worker.waiting)
+        with scheduler.reserve(Plan.of(run.recipe, source.load()).structure):
+            own.release()
+            eventually(lambda: run.step)
+            eventually(lambda: other.waiting or scheduler._ready())
+            spare = next(it for it in scheduler._pool if it.worker is other)
+            with scheduler._changed:
+                assert len(spare.compiled) == 1  # the default recipe alone
+                assert scheduler._next(spare) is None
+        eventually(lambda: own.waiting)
 
 
 def test_a_double_click_starts_one_run(session):

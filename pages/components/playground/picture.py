@@ -72,7 +72,7 @@ def picture(
     """
     plan = films.checked_plan(toy, recipe)
     run = run and state.snapshot(run)
-    checkpoint = run and run.checkpoint
+    checkpoint = run.checkpoint if run else None
     training = bool(run and run.status is Status.TRAINING and session().progress(run))
     overflowed = bool(run and run.exploded)
     if overflowed or (training and count_reels(plan)):  # the replay has the frames

@@ -18,6 +18,7 @@ from pages.components.shell.frame import refusals_shown, session
 from pages.components.shell.live import live, steer
 from pages.components.shell.widgets import go_button
 from pages.components.trainer import monitor
+from pages.components.trainer.answers import View
 from pages.components.trainer.curves import curves_view
 from pages.components.trainer.inspector import INSPECTORS
 from pages.components.trainer.layout import last_views
@@ -41,11 +42,6 @@ GUIDE = f"""
 - **By keyboard**, the arrows move among tiles, over the picture and along the slider, and Enter
   clicks.
 """
-VIEWS = {
-    "Guide": lambda _: st.markdown(GUIDE),
-    "Curves": curves_view,
-    **INSPECTORS,
-}
 
 
 def stage(trainer: Trainer, toy: Form[Toy], below: DeltaGenerator) -> None:
@@ -128,4 +124,9 @@ def _details(run: Run | None, trainer: Trainer, classify: bool) -> None:
     with st.container(gap="xsmall"):
         monitor.description(run, trainer)
         monitor.figures(run, classify, None)
-    monitor.tabs("toy.tab", VIEWS | last_views(trainer), run)
+    views: dict[str, View] = {"Guide": _guide, "Curves": curves_view, **INSPECTORS}
+    monitor.tabs("toy.tab", views | last_views(trainer), run)
+
+
+def _guide(_: Run | None) -> None:
+    st.markdown(GUIDE)

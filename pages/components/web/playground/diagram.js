@@ -37,7 +37,7 @@ class Diagram {
   // Place the tiles and their buttons, unless they are in place already.
   arrange(scene) {
     const { hidden, features, fed, limits } = scene
-    this.root.style.minWidth = `${84 + 54 * (hidden.length + 1)}px`
+    this.stage.element.style.setProperty("--diagram", `${104 + 52 * (hidden.length + 1)}px`)
     const { clientWidth: width, clientHeight: height } = this.root
     const shape = JSON.stringify([hidden, features, fed, scene.controls, width, height])
     if (shape === this.shape || !width) return

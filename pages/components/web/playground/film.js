@@ -68,7 +68,7 @@ class Film {
   async fetch() {
     const { reach, reels, training, steps, address } = this.scene
     const wanted = training ? Math.min(steps, reach + steps / reels) : reach // a reel ahead
-    if (this.fetching || this.ended || !reach || this.until >= wanted || this.reels >= reels) return
+    if (this.fetching || this.ended || !wanted || this.until >= wanted || this.reels >= reels) return
     this.fetching = true
     try {
       const { frames, until } = await ask(address, { reel: this.reels })

@@ -353,7 +353,7 @@ class Stage {
     if (!frame) return this.film.loading ? "Starting…" : this.film.trouble || "The network's values overflow"
     if (hand.place) return hand.reading(scene, frame)
     if (scene.curve) return "The fit (bold), its pieces (thin) and the truth (dashed)"
-    return scene.classes ? "The network's answer, and where it changes its mind" : "The network's answer: orange is −1, blue is 1"
+    return scene.classes ? "The network's answer and its boundary" : "The network's answer: orange is −1, blue is 1"
   }
 
   hint(inside) {
