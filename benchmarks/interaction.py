@@ -1,6 +1,5 @@
 """How quickly the pages answer in Chromium, which shares the cores with the server."""
 
-import importlib
 import math
 import time
 from contextlib import closing
@@ -10,6 +9,7 @@ from statistics import median
 
 from playwright.sync_api import Browser, Page
 
+from benchmarks import pictures, playground
 from benchmarks.harness import ROOT, Server, button, chromium, fresh_server, metric, slider
 from benchmarks.report import parser, report
 from core.runs.repository import QUOTA_RUNS
@@ -257,9 +257,9 @@ def measure(browser: Browser, server: Server, only: list[str], figures: dict[str
         figures["first_point_s_new_shape"] = median(first_points)
     if "housing" in only:
         figures["housing_default_s"] = median(housing(browser, server, seed) for seed in seeds)
-    for name in ("playground", "pictures"):
-        if name in only:  # these modules import this one
-            figures[name] = importlib.import_module(f"benchmarks.{name}").measure(browser, server)
+    for name, module in {"playground": playground, "pictures": pictures}.items():
+        if name in only:
+            figures[name] = module.measure(browser, server)
     idle: dict[str, float] = {}
     figures["idle"] = idle
     if "pen" in only:

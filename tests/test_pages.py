@@ -11,7 +11,8 @@ from streamlit.testing.v1 import AppTest
 
 from benchmarks.harness import ROOT
 from core.data.dataset import Dataset, Par
-from core.data.sources import DATASETS, HOUSING, DataSpec
+from core.data.sources import DATASETS, HOUSING, DataSpec, toy_source
+from core.data.toys import Toy
 from core.recipe import Recipe
 from core.runs.downloads import downloads
 from pages.components.shell import frame, navigation, pages
@@ -106,6 +107,14 @@ def test_released_runs_and_sweeps_are_listed(released_lab, open_page):
     assert set(app.dataframe[0].value.Name) == {*PREDICTIONS, "paused"}
     app = open_page(released_lab, OWNER, pages.COMPARE, {"view": "sweeps"})
     assert "Resume" in [button.label for button in app.button]
+
+
+def test_hand_set_weights_are_a_difference(lab, session, open_page, train):
+    recipe, source = Recipe(hidden=(), epochs=1), toy_source(Toy(pattern="and_gate"))
+    for weights in [(), (1.0, 1.0, -1.5)]:
+        train(source, recipe.but(weights=weights))
+    differences = open_page(lab, session.visitor, pages.COMPARE).dataframe[1].value
+    assert list(differences[" "]) == ["Hand-set weights"]
 
 
 def test_deleting_the_ticked_runs_asks_first_and_spares_pinned_ones(lab, session, open_page, train):

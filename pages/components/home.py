@@ -1,9 +1,14 @@
 """The home page: a network at work, the way into the course, and the tools."""
 
+from contextlib import suppress
+
 import streamlit as st
 
+from core.data.frames import ROUND_REELS
 from core.data.toys import Toy
+from core.errors import Refusal, logged
 from core.recipe.presets import TOYS
+from core.runs import films
 from pages.components.lessons.progress import Progress, offered
 from pages.components.playground.picture import picture
 from pages.components.shell import frame
@@ -12,6 +17,12 @@ from pages.components.shell.pages import COMPARE, HOME, LESSONS, PAGES
 from pages.components.shell.text import plain
 
 AT_WORK = TOYS["Default"].but(hidden=(8, 8), learning_rate=0.03, batch_size=16)
+
+
+def warm_up() -> None:
+    """Compute the replay ahead of the first visitor."""
+    with logged("Warming up the home page"), suppress(Refusal):
+        films.reel(frame.lab(), Toy(), AT_WORK, ROUND_REELS - 1)
 
 
 def home() -> None:
@@ -32,7 +43,15 @@ def home() -> None:
             else f"{len(lessons)} short lessons, from one unit to reading handwriting. No account."
         )
     with right, frame.refusals_shown():
-        picture(Toy(), AT_WORK, play=True, controls=["diagram", "replay"], height=360, key="home")
+        picture(
+            Toy(),
+            AT_WORK,
+            play=True,
+            controls=["diagram", "replay"],
+            height=360,
+            showings=3,
+            key="home",
+        )
 
     with st.grid(4, min_column_width=230, gap="xsmall"):
         for page in (page for page in PAGES if page.blurb):

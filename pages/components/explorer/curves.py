@@ -80,7 +80,7 @@ def curves_view() -> None:
             drawn, at_point = np.array(results)[:, 0], np.array(results)[:, 0, -1]
             low = min(max(drawn.min(), -VIEW), at_point.min())
             high = max(min(drawn.max(), VIEW), at_point.max())
-            y = axis("Output φ(a)", range=[low - 0.15, high + 0.15])
+            y = axis("Output φ(a)", range=charts.numbers([low - 0.15, high + 0.15]))
             charts.chart("values", "Activation functions", x, y, *values, height=340)
         with right:
             y = axis("Slope φ′(a)", domain=[0, 1 - STRIP * rows])
