@@ -38,7 +38,7 @@ def press_on_card(page, number, name):
 
 def choose(page, label, option):
     """Any scroll closes the list, also one caused by content arriving above it. So try again."""
-    box = page.get_by_role("combobox", name=label)
+    box = page.get_by_role("combobox", name=label, exact=True)
 
     def picked():
         box.click()

@@ -4,7 +4,7 @@ import re
 from playwright.sync_api import expect
 
 from benchmarks.harness import button, slider
-from tests.browser.actions import go_to, open_tab, sees, settled, train
+from tests.browser.actions import choose, go_to, open_tab, sees, settled, train
 
 
 def type_into(page, label, text):
@@ -64,10 +64,8 @@ def test_a_homework_from_setting_to_marking(visit):
     sees(student, "Run 1 does not meet the goal")
     sees(student, "Identical units")
     expect(student.get_by_text("Fix it:")).to_have_count(0)
-    slider(student, "Init stddev").press("ArrowRight")  # from zero to the smallest
-    for _ in range(17):
-        slider(student, "Init stddev").press("ArrowRight")
-    expect(student).to_have_url(re.compile("stddev=0.0[3-7]&"))
+    student.get_by_text("More settings").click()
+    choose(student, "Init", "He")
     settled(student)
     train(student, 2)
     sees(student, "Run 2 meets the goal")

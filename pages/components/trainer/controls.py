@@ -11,6 +11,7 @@ from core.data.plan import layer_sizes
 from core.data.sources import DATASETS, Source
 from core.recipe import Recipe
 from core.recipe.catalog import INITS
+from core.recipe.settings import Number
 from pages.components.shell.address import address
 from pages.components.shell.forms import Form
 from pages.components.shell.widgets import select, setting_widget
@@ -47,22 +48,21 @@ def layer_stddevs(recipe: Recipe, shape: Shape) -> list[float]:
 
 def stddev_slider(form: Form[Recipe], shape: Shape | None, caption: bool = True) -> None:
     """It stands at the stddev in use. Where an init works that out, it is the first layer's."""
-    recipe = form.value
-    worked_out = {
-        init: layer_stddevs(recipe.but(init=init), shape) if shape else []
-        for init in (form.default.init, recipe.init)
-    }
-    inits = {stddevs[0]: init for init, stddevs in worked_out.items() if stddevs}
+    recipe, spec = form.value, Recipe.specs()["stddev"]
+    assert isinstance(spec, Number)
+    worked_out = {it: layer_stddevs(recipe.but(init=it), shape) if shape else [] for it in INITS}
     in_use, label = worked_out[recipe.init], INITS[recipe.init].label
+    # Every such init has a stop of its own, so that the slider stays the same as it is moved.
+    plain = (*spec.stops, recipe.stddev)
+    inits = {it[0]: init for init, it in worked_out.items() if it and it[0] not in plain}
+    inits |= dict.fromkeys(in_use[:1], recipe.init)
 
     def take(stddev: float) -> None:
         form.change(**{"init": inits[stddev]} if stddev in inits else {"stddev": stddev})
 
     marks = {stddev: INITS[init].label for stddev, init in inits.items()}
-    if INITS[recipe.init].takes_stddev:
-        marks.pop(recipe.stddev, None)
     value = in_use[0] if in_use else recipe.stddev
-    spec, locked = Recipe.specs()["stddev"], "stddev" in form.locked
+    locked = "stddev" in form.locked
     setting_widget(f"{form.name}.stddev", spec, value, take, marks=marks, disabled=locked)
     address().publish()
     if not caption:
