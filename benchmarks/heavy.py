@@ -158,7 +158,7 @@ def heavy_steps(lab: Lab, folder: Path) -> Iterator[str]:
         held.put(HEAVY, "predicted", answered, answered.nbytes)
 
     read_in_turn(HEAVY, (folder / "wide.csv").read_bytes(), "wide.csv", answer)
-    (folder / "predictions.csv").write_bytes(held.get(HEAVY, "predicted").csv)
+    (folder / "predictions.csv").write_bytes(held.get(HEAVY, "predicted").csv.unpack())
     yield "csv_predict"
     table("a.xlsx")
     yield "xlsx"

@@ -12,12 +12,12 @@ import pyarrow as pa
 from core.data import inputs as encoding
 from core.data.tables import Column, cells, dates, numbers
 from core.data.tables.arff import ARFF, arff_to_csv
-from core.data.tables.binary import cell_text
 from core.data.tables.delimited import single_spaced
 from core.data.tables.sheet import unique_names
 from core.data.tables.table import UNREADABLE
 from core.data.tables.units import SYNONYMS
 from core.data.tabular import Input, Problem, familiar_range
+from core.data.workbook import cell_text
 from core.export.inputs import array_module
 
 COPIED: list[Any] = [cell_text, arff_to_csv, single_spaced, unique_names]

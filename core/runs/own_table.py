@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from core.data import tables, targets
 from core.data.predictions import predict_rows
@@ -18,7 +17,7 @@ from core.errors import Refusal
 from core.records import Network
 from core.runs import questions, turns
 from core.runs.lab import Lab
-from core.runs.packed import Packed
+from core.runs.packed import Packed, PackedFile
 from core.runs.run import Run
 from core.runs.session import Session
 from core.runs.uploads import held, working_bytes
@@ -34,7 +33,7 @@ class Uploaded:
     def __init__(self, content: bytes, name: str, chosen: Layout | None = None) -> None:
         sheet = tables.read_sheet(content, name, chosen)
         self.name, self.id, self.rows = name, uuid.uuid4().hex, len(sheet.cells)
-        self._file = pa.compress(content, "zstd", asbytes=True), len(content)
+        self._file = PackedFile(content)
         self._text, self.chosen = Packed(sheet.cells), chosen or Layout()
         self.sheet = replace(sheet, cells=pd.DataFrame())
         self.ticks: dict[str, bool] = {}  # columns put in or left out by hand
@@ -47,7 +46,7 @@ class Uploaded:
     def nbytes(self) -> int:
         labels = [label for column in self.columns for label in column.categories]
         labels += [cell for row in self.sheet.grid.preview for cell in row]
-        packed = len(self._file[0]) + self._text.nbytes + self.values.nbytes
+        packed = self._file.nbytes + self._text.nbytes + self.values.nbytes
         return packed + sum(STRING_BYTES + len(label) for label in labels)
 
     def hold(self, visitor: str) -> None:
@@ -60,7 +59,7 @@ class Uploaded:
             chosen = Layout(member=chosen.member, sheet=changes.get("sheet"))
         elif "header" in changes:
             chosen = replace(chosen, stacked=None)
-        content = pa.decompress(*self._file, "zstd", asbytes=True)
+        content = self._file.unpack()
         with turns.shared.turn(visitor, working_bytes(content)):
             other = Uploaded(content, self.name, chosen)
         other.ticks, other.as_classes = self.ticks, self.as_classes
@@ -169,11 +168,11 @@ class Answered(NamedTuple):
     rows: int
     notes: list[str]
     preview: pd.DataFrame  # the first rows, answers first
-    csv: bytes
+    csv: PackedFile
 
     @property
     def nbytes(self) -> int:
-        return len(self.csv) + int(self.preview.memory_usage(deep=True).sum())
+        return self.csv.nbytes + int(self.preview.memory_usage(deep=True).sum())
 
 
 def answer_rows(lab: Lab, run: Run, network: Network, content: bytes) -> Answered:
@@ -190,12 +189,18 @@ def answer_rows(lab: Lab, run: Run, network: Network, content: bytes) -> Answere
     preview = first.iloc[:, np.roll(range(columns), 1 + run.classify)]
     table = run.source.table_id
     return Answered(
-        uuid.uuid4().hex, table, network.key, rows, predicted.notes, preview, predicted.csv()
+        uuid.uuid4().hex,
+        table,
+        network.key,
+        rows,
+        predicted.notes,
+        preview,
+        PackedFile(predicted.csv()),
     )
 
 
 def predictions_csv(visitor: str, id: str) -> bytes:
     """Looked up on a click, since a download button would keep the file beyond its budget."""
     if (answered := held.get(visitor, "predicted")) and answered.id == id:
-        return answered.csv
+        return answered.csv.unpack()
     raise Refusal("These predictions have expired, or were replaced in another tab.")

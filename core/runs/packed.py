@@ -1,8 +1,9 @@
-"""A table that is seldom looked at, compressed in memory."""
+"""Tables and files that are seldom looked at, compressed in memory."""
 
 import io
 
 import pandas as pd
+import pyarrow as pa
 
 
 class Packed:
@@ -17,6 +18,15 @@ class Packed:
 
     def unpack(self) -> pd.DataFrame:
         return pd.DataFrame({name: self.column(name) for name in self._columns}, copy=False)
+
+
+class PackedFile:
+    def __init__(self, content: bytes) -> None:
+        self._packed, self._size = pa.compress(content, "zstd", asbytes=True), len(content)
+        self.nbytes = len(self._packed)
+
+    def unpack(self) -> bytes:
+        return pa.decompress(self._packed, self._size, "zstd", asbytes=True)
 
 
 def _pack(cells: pd.Series) -> bytes:

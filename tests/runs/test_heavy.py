@@ -25,6 +25,7 @@ from core.records import Network
 from core.runs import baselines, budgets, questions, turns
 from core.runs.cache import VisitorCache
 from core.runs.own_table import Answered, Uploaded, predictions_csv
+from core.runs.packed import PackedFile
 from core.runs.uploads import held, working_bytes
 from core.tasks import least_squares
 from tests.helpers import eventually
@@ -190,7 +191,12 @@ def test_a_line_through_many_categories_needs_no_square_matrix():
 
 def test_a_download_never_gives_the_predictions_of_another_tab(visitor):
     for id in ("first", "second"):
-        held.put(visitor, "predicted", Answered(id, "", "", 1, [], pd.DataFrame(), id.encode()), 1)
+        held.put(
+            visitor,
+            "predicted",
+            Answered(id, "", "", 1, [], pd.DataFrame(), PackedFile(id.encode())),
+            1,
+        )
     assert predictions_csv(visitor, "second") == b"second"
     with pytest.raises(Refusal, match="replaced"):
         predictions_csv(visitor, "first")

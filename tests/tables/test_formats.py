@@ -3,6 +3,7 @@
 import gzip
 import io
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -110,7 +111,8 @@ def test_any_sheet_can_be_chosen():
     assert cells(content, sheet=sheet.grid.sheets[1]) == CELLS
 
 
-def test_open_document():
+def test_open_document_and_old_excel():
+    assert cells(Path(__file__).with_name("small.xls").read_bytes()) == CELLS
     assert cells(zipped({"book.ods": ods([["a", "b"], [1, 2], [3, 4]])})) == CELLS
 
 

@@ -201,7 +201,8 @@ def test_serial_numbers_are_dates_if_the_name_or_the_visitor_says_so():
         [pd.Timestamp("2024-01-31"), pd.Timestamp("2024-02-01 12:00")],
     )
     assert read(cells, name="order_date")[1] == days
-    assert read(cells, name="candidates")[1] == [45322, 45323.5]
+    column, values = read(cells, name="candidates")
+    assert (column.may_be_dates, values) == (True, [45322, 45323.5])
     assert understand(sheet(sold=cells, b="7"), {"sold": "Date"}).frame.sold.tolist() == days
 
 

@@ -50,6 +50,11 @@ class Column:
             object.__setattr__(self, name, tuple(getattr(self, name)))
 
     @property
+    def may_be_dates(self) -> bool:
+        """Whether its numbers are all like a spreadsheet's for the days of 1990 to 2039."""
+        return not self.unit and 32_874 <= self.smallest < self.largest < 51_136
+
+    @property
     def reading(self) -> str:
         """This column's label in READINGS."""
         return next(label for label, how in READINGS.items() if how == (self.kind, self.style))

@@ -30,7 +30,10 @@ def read_text(content: bytes, chosen: Layout) -> Grid:
     if not (encoding := chosen.encoding or _guess_encoding(content)):
         raise TableError("The file is not text. Save the table as CSV UTF-8 or as xlsx.")
     text, layout = content.decode(encoding, "replace"), replace(chosen, encoding=encoding)
-    preview, nominal = [[line[:300]] for line in _lines(text)[:PREVIEW_ROWS]], list[str]()
+    preview, nominal = (
+        [[line[:300]] for line in _lines(text[:500_000].rstrip())[:PREVIEW_ROWS]],
+        list[str](),
+    )
     if re.match(ARFF, text):
         try:
             text, nominal = arff_to_csv(text, MAX_BYTES)

@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .archive import unpack
-from .binary import read_apart, read_parquet, read_workbook
+from .binary import read_parquet, read_workbook
 from .cells import PADDING, counted, is_among
 from .delimited import read_text
-from .layout import Grid, Layout, count_stacked, ends_in_sums, find_end, find_header
+from .layout import PREVIEW_ROWS, Grid, Layout, count_stacked, ends_in_sums, find_end, find_header
 from .limits import MAX_BYTES, TableError, check_size
 
 BINARY = {b"PK\x03\x04": read_workbook, b"\xd0\xcf\x11\xe0": read_workbook, b"PAR1": read_parquet}
@@ -41,9 +41,10 @@ def read_sheet(content: bytes, filename: str = "", chosen: Layout | None = None)
     chosen = chosen or Layout()
     content, member, members = unpack(content, chosen.member)
     content = unpack(content, None)[0] if member else content  # a workbook has its own limit
-    read = BINARY.get(content[:4])
-    grid = read_apart(read, content, chosen) if read else read_text(content, chosen)
+    grid = BINARY.get(content[:4], read_text)(content, chosen)
     columns = grid.columns
+    starts = (pc.utf8_slice_codeunits(it[:PREVIEW_ROWS], 0, 60).to_pylist() for it in columns[:30])
+    grid = replace(grid, preview=grid.preview or list(zip(*starts, strict=True)))
     for position, column in enumerate(columns):  # in place, so that only one exists twice
         columns[position] = pc.utf8_trim(column, PADDING)
     if not any(_filled(column).any() for column in columns):

@@ -71,14 +71,14 @@ def _one_column(upload: Uploaded) -> None:
         name,
         lambda name: st.session_state.update(column=name),
         help="The controls beside this one are for that column. Untick it above to leave it out.",
-        width=220,
+        width=160,
     )
     st.selectbox(
         "Read as",
         tables.READINGS,
         list(tables.READINGS).index(column.reading),
         help="Date also reads the numbers by which spreadsheets count days, such as 45322.",
-        width=180,
+        width=160,
         **bound("column.reading", column.reading, change("reading", str), scale),
     )
     st.multiselect(
@@ -124,6 +124,13 @@ def questions_view(upload: Uploaded) -> None:
         key = f"question.{upload.id}.{upload.edits}.{column.name}"
         if answer := st.radio(question, options, index=None, horizontal=True, key=key):
             upload.correct(visitor(), column.name, reading=answer)
+            st.rerun()
+    for column in (it for it in used if it.may_be_dates and not upload.said(it.name).reading):
+        question = f"Are the numbers in “{column.name}” dates, as a spreadsheet counts days?"
+        answers = {"Yes, they are dates": "Date", "No, they are numbers": column.reading}
+        key = f"serial.{upload.id}.{upload.edits}.{column.name}"
+        if answer := st.radio(plain(question), answers, index=None, horizontal=True, key=key):
+            upload.correct(visitor(), column.name, reading=answers[answer])
             st.rerun()
     for code in sorted({column.suspect for column in used} - {""}):
         names = listed([column.name for column in used if column.suspect == code], 4)

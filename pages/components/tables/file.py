@@ -61,7 +61,7 @@ def file_view(upload: Uploaded) -> None:
             change(field),
             format_func=options.get,
             help=help,
-            width=165,
+            width=160,
         )
 
     left, right = st.columns([2, 3])
