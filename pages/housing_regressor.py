@@ -39,6 +39,8 @@ if source == HOUSING:
 
 form = recipe_form(kind, default)
 if source is None:
+    if navigation.subject_form(kind).value.homework:
+        st.info("This is homework on a table. Upload the file that your teacher gave you.")
     frame.forms_opened()
     st.stop()
 

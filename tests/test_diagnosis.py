@@ -79,6 +79,25 @@ def test_a_penalty_that_erases_the_network_is_found():
     assert train(SPIRAL, run.recipe.but(**finding.fix)).error < 0.05
 
 
+@pytest.mark.parametrize(
+    ("toy", "changes", "title"),
+    [
+        (
+            Toy("hills", features=("x1", "x2", "product")),
+            {"hidden": (64, 8, 8, 3, 8, 2, 8, 1), "epochs": 10},
+            "Dead from the start",
+        ),
+        (Toy("sine"), {"hidden": (20,), "optimizer": "sgd", "learning_rate": 0.5}, "Dead units"),
+    ],
+)
+def test_dead_layers_are_not_taken_for_identical_or_small_ones(toy, changes, title):
+    recipe = TOY.but(activation="relu", **changes)
+    run = train(toy, recipe)
+    finding = finding_of(toy, run)
+    assert finding.title == title
+    assert train(toy, recipe.but(**finding.fix)).error < 0.7 * run.error
+
+
 def test_a_fix_changes_and_names_all_that_is_wrong_and_nothing_else():
     recipe = TOY.varied(l1=0.1, stddev=0.15, epochs=100, learning_rate=0.03, shuffle=False)
     finding = finding_of(SPIRAL, train(SPIRAL, recipe))

@@ -71,6 +71,8 @@ def _renumbered(sheet: Sheet, problem: Problem) -> Sheet:
     if sheet.layout.header or problem.layout.header != 0:
         return sheet
     names = list(problem.names)
+    if sheet.cells.columns[-1] == names[-1]:  # all are in their places, even if one is empty
+        return sheet
     if len(sheet.cells.columns) == len(names) - 1:
         names.remove(problem.target)
     if len(sheet.cells.columns) != len(names):

@@ -18,6 +18,7 @@ from sklearn.model_selection import train_test_split
 from core.data.dataset import Dataset, split_rows
 from core.data.inputs import numbers, prepare
 from core.data.tables import Column, Layout
+from core.data.tables.cells import counted
 from core.errors import Refusal
 from core.recipe import Recipe
 
@@ -59,7 +60,7 @@ class Problem:
         known = np.flatnonzero(table[target].notna())
         if len(known) < FEWEST_ROWS:
             raise Refusal(
-                f"Only {len(known)} rows have a value for “{target}”; {FEWEST_ROWS} are needed."
+                f"“{target}” has a value in {counted(len(known), 'row')}; {FEWEST_ROWS} are needed."
             )
         if times is None:
             train, test = train_test_split(known, test_size=TEST_SHARE, random_state=SPLIT_SEED)

@@ -72,6 +72,23 @@ def _exploding(case: Case) -> Finding | None:
     )
 
 
+def _stillborn(case: Case) -> Finding | None:
+    """The layer after it gets only zeros, which makes its units look identical."""
+    states = zip(case.first.stuck, case.last.stuck, case.first.variety, strict=True)
+    dead = [first == last == 1 and variety > 1e-4 for first, last, variety in states]
+    if case.saturates or not any(dead):
+        return None
+    return case.finding(
+        "Dead from the start",
+        "By chance, every unit of a narrow layer began where the activation is flat. Nothing "
+        "passes it, forward or back.",
+        f"Hidden layer {dead.index(True) + 1} has responded to none of the sampled rows, before "
+        "training or since.",
+        "stuck",
+        {"hidden"},
+    )
+
+
 def _identical(case: Case) -> Finding | None:
     same = [variety < 1e-4 for variety in case.last.variety]
     if not any(same) or min(case.first.variety) > 1e-4:
@@ -90,7 +107,11 @@ def _dead(case: Case) -> Finding | None:
     dead = 0 if case.saturates else max(case.last.stuck, default=0)
     if dead < 0.8 or not (case.overshot or case.travelled > 5) or not case.struggling:
         return None
-    layer = int(np.argmax(case.last.stuck))
+    return _killed(case)
+
+
+def _killed(case: Case) -> Finding:
+    layer, dead = int(np.argmax(case.last.stuck)), max(case.last.stuck)
     return case.finding(
         "Dead units",
         "The learning rate is too high: huge steps have left most of a layer stuck where the "
@@ -233,6 +254,9 @@ def _falling_short(case: Case) -> Finding | None:
     if any(getattr(recipe, name) > getattr(fixed, name) for name in RESTRAINTS):
         cause = "What should guard against overfitting keeps the network from learning enough."
         return case.finding("Too much regularisation", cause, short, "loss", RESTRAINTS)
+    deaths = np.subtract(case.last.stuck, case.first.stuck)
+    if not case.saturates and deaths.max(initial=0) > 0.5 and case.repairs.keys() & RATE:
+        return _killed(case)
     if len(recipe.hidden) <= len(fixed.hidden) and sum(recipe.hidden) < sum(fixed.hidden):
         cause = "It has too few hidden units to follow this data."
         finding = case.finding("Network too small", cause, short, "loss", {"hidden"})
@@ -267,6 +291,7 @@ def _blind(case: Case) -> Finding | None:
 RULES: list[Callable[[Case], Finding | None]] = [
     _unscaled,
     _exploding,
+    _stillborn,
     _identical,
     _dead,
     _rate_too_high,

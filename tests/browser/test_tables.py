@@ -82,10 +82,10 @@ def test_each_guess_is_shown_and_corrected(visit):
 
     choose(page, "Target", "dose")
     page.get_by_text("Yes, it means missing").click()
-    sees(page, "7 rows were left out")
+    sees(page, "Left out 7 rows")
     choose(page, "Encoding", "Central European (1250)")
     sees(page, "2024-01-01;Łódź;-999;1")
-    sees(page, "7 rows were left out")
+    sees(page, "Left out 7 rows")
 
     choose(page, "Target", "town")
     sees(page, "“town” never changes")

@@ -52,6 +52,8 @@ def test_rows_without_names_may_come_with_or_without_the_target(answer):
     trained = "".join(f"{n}.5,{n * 7 % 50}.5,{n * 3 % 40}.5\n" for n in range(60))
     for new in ["1,20,30\n", "20,30\n", "?,20,30\n", "Column 3,Column 2\n30,20\n"]:
         assert answer(trained, new, "Column 1")[0] == [20]
+    with pytest.raises(TableError, match="lacks the column “Column 2”"):
+        answer(trained, "1,,30\n", "Column 1")
     with pytest.raises(TableError, match="needs the 3 columns"):
         answer(trained, "1,2,3,4\n", "Column 1")
 

@@ -85,6 +85,8 @@ def test_short_rows_keep_their_place():
         ("Bo,1990,2005\nAl,1985,2001\n", ["Column 1", "Column 2", "Column 3"], 2),
         ("film,year\nUp,2009\nJaws,1975\nTotal Recall,1990\n", ["film", "year"], 3),
         ("state,n\nAverage,1\n" + "Good,2\n" * 150 + "Average,3\n", ["state", "n"], 152),
+        ("state,on\nGood,1/2/24\nPoor,1/3/24\nAverage,1/4/24\n", ["state", "on"], 3),
+        ("state,kind,n\nGood,Flat,1\nPoor,Loft,2\nAverage,Flat,3\n", ["state", "kind", "n"], 3),
         ("a,a,\n1,2,3\n", ["a", "a (2)", "Column 3"], 1),
         ("town,2019,2020\n" + BODY, ["town", "2019", "2020"], 3),
         ("town,30d,60d\n" + BODY, ["town", "30d", "60d"], 3),

@@ -105,8 +105,9 @@ def find_end(columns: list[pa.Array], start: int) -> int:
             is_total = total and (not total[1].strip(" :") or filled[row] < filled.max())
             sparse = filled[row] <= min(2, filled.max() / 2)
             prose = numeric[column] or not filled[row - 1] or re.search(r"[:*`]|( .*){3}", label)
-            is_note = sparse and prose and not (words & _recurs(grid, row)).any()
-            if not (is_new and (is_total or is_note)):
+            dated = any(re.match(r"\d+([/-])\d+\1\d\d", cell) for cell in grid[row])
+            is_record = (words & _recurs(grid, row)).any()  # it shares a category
+            if is_record or not (is_new and ((is_total and not dated) or (sparse and prose))):
                 break
         end = row
     return offset + end

@@ -105,7 +105,7 @@ def _task_summary(upload: Uploaded, problem: Problem) -> str:
         f"rows for training and validation, and {len(problem.test):,} to test."
     )
     if problem.left_out:
-        words += f" {problem.left_out:,} rows were left out: their target is missing or unreadable."
+        words += f" Left out {counted(problem.left_out, 'row')} whose target is missing."
     if upload.clocks.get(upload.clock):
         words += (
             " The rows run in time order, so the test rows are the latest. Shuffled, each would "
@@ -151,7 +151,7 @@ def predict_view(trained: Trained) -> None:
             more = [f"And {len(notes) - MOST_WARNINGS:,} more."] * (len(notes) > MOST_WARNINGS)
             st.warning("  \n".join(map(plain, notes[:MOST_WARNINGS] + more)))
         st.download_button(
-            f"Download {predicted.rows:,} rows with predictions",
+            f"Download {counted(predicted.rows, 'row')} with predictions",
             partial(predictions_csv, owner, predicted.id),
             "predictions.csv",
             on_click="ignore",

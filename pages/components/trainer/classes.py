@@ -4,7 +4,6 @@ import numpy as np
 import streamlit as st
 
 from core.data.dataset import Dataset
-from core.tasks import BALANCED
 from pages.components import charts
 from pages.components.charts import named_axis
 from pages.components.charts.palette import NEGATIVE, POSITIVE, picture
@@ -19,7 +18,6 @@ def classes_view(trained: Trained) -> None:
     actual, answered = data.y_test.astype(int), probabilities.argmax(axis=1)
     counts = np.zeros((len(data.classes),) * 2, int)
     np.add.at(counts, (actual, answered), 1)
-    noun = run.source.spec.noun
 
     left, right = st.columns(2)
     with left:
@@ -27,28 +25,22 @@ def classes_view(trained: Trained) -> None:
         _confusion_matrix(counts, data.classes)
         st.caption("Right answers lie on the diagonal. Orange marks the commonest mix-ups.")
     with right:
-        measure = "accuracy" if data.shape.pixels else "recall"
-        st.subheader(f"{measure.title()} per {noun}", anchor=False)
-        tested = counts.sum(axis=1) > 0
-        shares = np.round(100 * counts.diagonal()[tested] / counts.sum(axis=1)[tested], 1)
-        names = np.array(data.classes)[tested].tolist()
-        charts.bars(
-            "accuracies",
-            names,
-            shares,
-            noun.title(),
-            f"Test {measure} (%)",
-            sideways=True,
-            labelled=True,
-        )
-        if not data.shape.pixels:
-            balanced = data.report(probabilities)[BALANCED]
-            st.caption(
-                "Recall is the share of a class's rows that are found. Their mean, the balanced "
-                f"accuracy, is {balanced:.1%}."
-            )
-    if data.shape.pixels:
-        _worst_mistakes(data, probabilities, noun)
+        if data.shape.pixels:
+            _worst_mistakes(data, probabilities, run.source.spec.noun)
+        else:
+            _recalls(counts, data.classes)
+
+
+def _recalls(counts: np.ndarray, classes: tuple[str, ...]) -> None:
+    tested = counts.sum(axis=1) > 0
+    recalls = counts.diagonal()[tested] / counts.sum(axis=1)[tested]
+    names, shares = np.array(classes)[tested].tolist(), np.round(100 * recalls, 1)
+    st.subheader("Recall per class", anchor=False)
+    charts.bars("recalls", names, shares, "Class", "Test recall (%)", sideways=True, labelled=True)
+    st.caption(
+        "Recall is the share of a class's rows that are found. Their mean, the balanced accuracy, "
+        f"is {recalls.mean():.1%}."
+    )
 
 
 def _confusion_matrix(counts: np.ndarray, classes: tuple[str, ...]) -> None:
