@@ -14,6 +14,7 @@ FINE, COARSE = 61, 25  # places along the plane: for the answer, and for a unit 
 ALONG = 121  # places along a curve
 TOP_LEVELS = {1: 63, 2: 2047}  # by bytes: enough for a shade, and for a place or a reading
 REEL_FRAMES, ROUND_REELS = 12, 6
+FIRST_STEPS = 5  # each has a frame, since an overflow may take no more
 # A replay trains the run again, so a round has to be cheap:
 REPLAYED_STEPS, REPLAYED_OPERATIONS, REPLAYED_PARAMETERS = 50_000, 20e9, 50_000
 
@@ -121,4 +122,6 @@ def reel_steps(plan: Plan, reel: int) -> list[int]:
     length, (rounds, within) = plan.steps // plan.recipe.rounds, divmod(reel, ROUND_REELS)
     progress = (within + np.arange(REEL_FRAMES + 1) / REEL_FRAMES) / ROUND_REELS
     steps = np.unique(rounds * length + np.round(length * progress**1.5).astype(int)).tolist()
-    return steps[1:] if reel else steps  # the first is the last of the reel before
+    if reel:
+        return steps[1:]  # the first is the last of the reel before
+    return sorted({*steps, *range(min(steps[-1], FIRST_STEPS))})

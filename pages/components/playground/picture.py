@@ -31,7 +31,7 @@ EDITS = {  # the controls that change settings, with those
     "points": {"added", "drawn", "pattern"},
 }
 CONTROLS: tuple[Control, ...] = get_args(Control)
-SCRIPTS = ("film", "paint", "plots", "diagram", "editor", "hand", "stage")
+SCRIPTS = ("film", "paint", "plots", "diagram", "editor", "hand", "words", "stage")
 COLOURS = {
     "positive": palette.POSITIVE,
     "negative": palette.NEGATIVE,

@@ -51,18 +51,34 @@ class Diagram {
       const pitch = Math.min((height - top) / tiles, column ? 72 : 48)
       const side = Math.floor(Math.min(pitch - 2, 0.88 * pitch + 1, 0.55 * gap, 52))
       const y = index => top + (height - top) / 2 + (index - (tiles - 1) / 2) * pitch
-      const box = index => ({ x: Math.round(xs[column] - side / 2), y: Math.round(y(index) - side / 2) })
-      return Array.from({ length: tiles }, (_, index) => ({ ...box(index), width: side, height: side }))
+      const box = index => ({
+        x: Math.round(xs[column] - side / 2),
+        y: Math.round(y(index) - side / 2),
+      })
+      return Array.from({ length: tiles }, (_, index) => ({
+        ...box(index),
+        width: side,
+        height: side,
+      }))
     })
     const fedBoxes = fed.map(name => this.boxes[0][features.findIndex(it => it.name === name)])
-    this.wires = this.boxes.slice(1).flatMap((ends, n) =>
-      (n ? this.boxes[n] : fedBoxes).flatMap((start, from) =>
-        ends.map((end, index) => ({
-          column: n + 1, index, from,
-          ends: [start.x + start.width, start.y + start.height / 2, end.x, end.y + end.height / 2],
-        })),
-      ),
-    )
+    this.wires = this.boxes
+      .slice(1)
+      .flatMap((ends, n) =>
+        (n ? this.boxes[n] : fedBoxes).flatMap((start, from) =>
+          ends.map((end, index) => ({
+            column: n + 1,
+            index,
+            from,
+            ends: [
+              start.x + start.width,
+              start.y + start.height / 2,
+              end.x,
+              end.y + end.height / 2,
+            ],
+          })),
+        ),
+      )
 
     const focused = this.root.getRootNode().activeElement?.ariaLabel
     const heads = this.root.querySelector(".heads")
@@ -78,7 +94,8 @@ class Diagram {
 
   head({ hidden, limits }, column, x) {
     const units = hidden[column - 1]
-    const text = units > limits.drawn ? `${limits.drawn} of ${units}` : units && count(units, "unit")
+    const text =
+      units > limits.drawn ? `${limits.drawn} of ${units}` : units && count(units, "unit")
     const head = element("div", { style: `left: ${x}px` })
     head.append(element("span", { textContent: text || (column ? "Output" : "Inputs") }))
     if (!units || !this.stage.offers("layers")) return head
@@ -124,7 +141,8 @@ class Diagram {
     let [nearest, least] = [null, pointerType === "touch" ? 14 : 5]
     for (const wire of this.wires) {
       const [x0, y0, x1, y1] = wire.ends
-      const away = Math.abs((x1 - x0) * (y - y0) - (y1 - y0) * (x - x0)) / Math.hypot(x1 - x0, y1 - y0)
+      const away =
+        Math.abs((x1 - x0) * (y - y0) - (y1 - y0) * (x - x0)) / Math.hypot(x1 - x0, y1 - y0)
       if (x >= x0 && x <= x1 && away < least) [nearest, least] = [wire, away]
     }
     return nearest

@@ -37,7 +37,9 @@ class Editor {
       const { column, from } = weight
       const length = Math.min(scene.hidden[column - 2] ?? scene.fed.length, scene.limits.drawn)
       const sources = [...Array.from({ length }, (_, from) => from), undefined]
-      const options = sources.map(from => new Option(sourceName(scene, { column, from }), from ?? "bias"))
+      const options = sources.map(
+        from => new Option(sourceName(scene, { column, from }), from ?? "bias"),
+      )
       this.which.replaceChildren(...options)
       this.which.value = from ?? "bias"
       this.stage.find("#editing").textContent = tileName(scene, weight)
@@ -61,9 +63,12 @@ class Editor {
     const { weight: most, weights } = this.stage.scene.limits
     const value = this.tried?.[this.place(frame)] ?? weightOf(frame, this.weight)
     let obstacle = ""
-    if (!frame.weights.length) obstacle = `Only a network of up to ${weights} weights can be set by hand.`
-    if (frame.weights.some(it => Math.abs(it) > most)) obstacle = "These weights are too large to set."
-    this.root.querySelector("small").textContent = obstacle || "A change makes this network the start of the next run."
+    if (!frame.weights.length)
+      obstacle = `Only a network of up to ${weights} weights can be set by hand.`
+    if (frame.weights.some(it => Math.abs(it) > most))
+      obstacle = "These weights are too large to set."
+    this.root.querySelector("small").textContent =
+      obstacle || "A change makes this network the start of the next run."
     this.slider.disabled = this.number.disabled = Boolean(obstacle)
     if (Math.abs(value) > this.slider.max || !+this.slider.max) {
       const reach = Math.min(most, Math.max(5, Math.ceil(2 * Math.abs(value))))
@@ -90,7 +95,7 @@ class Editor {
     if (this.asking) return // one request at a time, so that no backlog can form
     this.asking = true
     try {
-      for (let asked; this.tried && asked !== this.tried.join("_"); ) {
+      for (let asked; this.tried && asked !== this.tried.join("_");) {
         asked = this.tried.join("_")
         const frame = await ask(stage.scene.address, { weights: asked })
         if (this.tried) stage.show(frame && { ...frame, handSet: true })

@@ -68,11 +68,13 @@ class Film {
   async fetch() {
     const { reach, reels, training, steps, address } = this.scene
     const wanted = training ? Math.min(steps, reach + steps / reels) : reach // a reel ahead
-    if (this.fetching || this.ended || !wanted || this.until >= wanted || this.reels >= reels) return
+    if (this.fetching || this.ended || !wanted || this.until >= wanted || this.reels >= reels)
+      return
     this.fetching = true
     try {
       const { frames, until } = await ask(address, { reel: this.reels })
-      for (const frame of frames) if (!this.frames.has(frame.step)) this.frames.set(frame.step, frame)
+      for (const frame of frames)
+        if (!this.frames.has(frame.step)) this.frames.set(frame.step, frame)
       Object.assign(this, { until, reels: this.reels + 1, trouble: "" })
       this.changed()
     } catch (error) {

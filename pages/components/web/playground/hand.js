@@ -71,7 +71,8 @@ class Hand {
     const { curve, limits } = stage.scene
     const [x, y] = this.place.map(value => +clamp(value, -limits.edge, limits.edge).toFixed(2))
     const points = stage.addedPoints()
-    const isHere = ([u, v]) => Math.hypot(box.across(u) - box.across(x), box.up(v) - box.up(y)) < dotRadius(stage.scene) + 4
+    const isHere = ([u, v]) =>
+      Math.hypot(box.across(u) - box.across(x), box.up(v) - box.up(y)) < dotRadius(stage.scene) + 4
     const others = points.filter(([u, v, height]) => !isHere([u, curve ? height : v]))
     if (others.length === points.length) others.push(curve ? [x, 0, y] : [x, y, +tool])
     if (others.length > limits.added) stage.say(`You can add up to ${limits.added} points.`)
@@ -124,7 +125,9 @@ class Hand {
   reading(scene, { answer }) {
     const [low, high] = scene.span
     const side = scene.curve ? answer.length : Math.sqrt(answer.length)
-    const [column, row] = this.place.map(value => Math.round(((value - low) / (high - low)) * (side - 1)))
+    const [column, row] = this.place.map(value =>
+      Math.round(((value - low) / (high - low)) * (side - 1)),
+    )
     const [x, y] = [column, row].map(n => minus((low + (n * (high - low)) / (side - 1)).toFixed(2)))
     const value = answer[scene.curve ? column : (side - 1 - row) * side + column]
     const said = scene.classes ? `${Math.round(50 + 50 * value)}% blue` : minus(value.toFixed(2))

@@ -27,7 +27,10 @@ function blank(canvas, ink) {
 function scaled(box, [left, right], [bottom, top]) {
   return {
     ...box,
-    ranges: [[left, right], [bottom, top]],
+    ranges: [
+      [left, right],
+      [bottom, top],
+    ],
     across: value => box.x + ((value - left) / (right - left)) * box.width,
     up: value => box.y + ((top - value) / (top - bottom)) * box.height,
     at: (x, y) => [
@@ -77,7 +80,8 @@ function ticks(low, high) {
 function axes(pen, box, [across, up]) {
   const [bottom, middle] = [box.y + box.height, box.y + box.height / 2]
   for (const tick of ticks(...box.ranges[0])) write(pen, minus(tick), box.across(tick), bottom + 9)
-  for (const tick of ticks(...box.ranges[1])) write(pen, minus(tick), box.x - 4, box.up(tick), "right")
+  for (const tick of ticks(...box.ranges[1]))
+    write(pen, minus(tick), box.x - 4, box.up(tick), "right")
   write(pen, across, box.x + box.width / 2, bottom + 23)
   write(pen, up, 0, middle - 16, "left")
 }
@@ -106,20 +110,39 @@ function heatMaps(pen, maps) {
       pixels[at++] = 255 * alpha * Math.min(1, Math.abs(value) / full)
     }
   }
-  Object.assign(sheet, { width: side, height: image.height }).getContext("2d").putImageData(image, 0, 0)
+  Object.assign(sheet, { width: side, height: image.height })
+    .getContext("2d")
+    .putImageData(image, 0, 0)
   maps.forEach(({ box }, n) => {
-    pen.drawImage(sheet, 0.5, n * side + 0.5, side - 1, side - 1, box.x, box.y, box.width, box.height)
+    pen.drawImage(
+      sheet,
+      0.5,
+      n * side + 0.5,
+      side - 1,
+      side - 1,
+      box.x,
+      box.y,
+      box.width,
+      box.height,
+    )
   })
 }
 
 // The line where a square lattice's values change sign, by marching squares.
 function zeroLine(pen, box, values) {
   const side = Math.sqrt(values.length)
-  const corners = [[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]]
+  const corners = [
+    [0, 0],
+    [1, 0],
+    [1, 1],
+    [0, 1],
+    [0, 0],
+  ]
   for (let row = 0; row < side - 1; row++) {
     for (let column = 0; column < side - 1; column++) {
       for (let edge = 0, crossings = 0; edge < 4; edge++) {
-        const from = corners[edge], to = corners[edge + 1]
+        const from = corners[edge],
+          to = corners[edge + 1]
         const a = values[(row + from[1]) * side + column + from[0]]
         const b = values[(row + to[1]) * side + column + to[0]]
         if (a > 0 === b > 0) continue
@@ -147,7 +170,12 @@ const MARKS = {
   test: (pen, x, y, r) => pen.rect(x - 0.9 * r, y - 0.9 * r, 1.8 * r, 1.8 * r),
   validation(pen, x, y, r) {
     pen.moveTo(x - 1.3 * r, y)
-    for (const [right, down] of [[0, -1], [1, 0], [0, 1]]) pen.lineTo(x + 1.3 * r * right, y + 1.3 * r * down)
+    for (const [right, down] of [
+      [0, -1],
+      [1, 0],
+      [0, 1],
+    ])
+      pen.lineTo(x + 1.3 * r * right, y + 1.3 * r * down)
     pen.closePath()
   },
 }
@@ -159,11 +187,19 @@ function dots(pen, box, scene, parts, [xs, ys], radius) {
       const height = scene.points[2][row]
       const own = pen.ink[part === "train" ? "train" : "test"]
       pen.beginPath()
-      MARKS[part](pen, box.across(xs[row]), box.up(ys[row]), radius * (scene.exact && part !== "train" ? 0.6 : 1))
+      MARKS[part](
+        pen,
+        box.across(xs[row]),
+        box.up(ys[row]),
+        radius * (scene.exact && part !== "train" ? 0.6 : 1),
+      )
       pen.fillStyle = scene.curve ? own : heightColour(pen.ink, height)
       pen.fill()
       if (radius < 2.5) continue
-      Object.assign(pen, { strokeStyle: part === "train" ? pen.ink.page : pen.ink.text, lineWidth: 0.8 }).stroke()
+      Object.assign(pen, {
+        strokeStyle: part === "train" ? pen.ink.page : pen.ink.text,
+        lineWidth: 0.8,
+      }).stroke()
     }
   }
 }

@@ -73,11 +73,16 @@ function drawWarps(pen, scene, frame, parts) {
   const side = Math.sqrt(size)
   const [low, high] = scene.span
   const plane = [at => at % side, at => side - 1 - Math.floor(at / side)].map((line, axis) => {
-    const lattice = Array.from({ length: size }, (_, at) => low + ((high - low) * line(at)) / (side - 1))
+    const lattice = Array.from(
+      { length: size },
+      (_, at) => low + ((high - low) * line(at)) / (side - 1),
+    )
     return Object.assign([...lattice, ...scene.points[axis]], { low, high })
   })
   const warps = [{ places: plane }, ...frame.warps]
-  const titles = scene.hidden.map((units, n) => `Layer ${n + 1}${units > 2 ? `: 2 of ${units}-D` : ""}`)
+  const titles = scene.hidden.map(
+    (units, n) => `Layer ${n + 1}${units > 2 ? `: 2 of ${units}-D` : ""}`,
+  )
   panels(pen, ["The plane", ...titles]).forEach((square, n) => {
     const [us, vs] = warps[n].places
     const half = 0.56 * Math.max(us.high - us.low, vs.high - vs.low, 1e-6)
@@ -106,7 +111,9 @@ function drawWarps(pen, scene, frame, parts) {
 // The bias and the first piece, then with the second added, and so on up to the fit.
 function drawSums(pen, scene, frame) {
   const { drawn } = scene.limits
-  const names = scene.hidden.length ? frame.pieces.map((_, unit) => `unit ${unit + 1}`) : scene.fedLabels
+  const names = scene.hidden.length
+    ? frame.pieces.map((_, unit) => `unit ${unit + 1}`)
+    : scene.fedLabels
   const titles = names.map((name, n) => `${n ? "" : "Bias "}+ ${n < drawn ? name : "the rest"}`)
   const reach = Math.max(scene.curve.reach, 1.05 * reachOf([...frame.sums, ...frame.pieces]))
   panels(pen, titles).forEach((square, unit) => {
@@ -116,7 +123,13 @@ function drawSums(pen, scene, frame) {
     curve(pen, box, frame.sums[unit], pen.ink.text, 2)
     outline(pen, box)
   })
-  write(pen, `Heights from ${figure(-reach, 2)} to ${figure(reach, 2)}`, pen.width - 4, pen.height - 6, "right")
+  write(
+    pen,
+    `Heights from ${figure(-reach, 2)} to ${figure(reach, 2)}`,
+    pen.width - 4,
+    pen.height - 6,
+    "right",
+  )
 }
 
 // The losses of `frames` on a log scale, with a mark at the step on screen.
@@ -125,19 +138,24 @@ function drawLoss(pen, scene, frames, step) {
   const levels = frames.flatMap(frame => [level(frame.train.loss), level(frame.test.loss)])
   const top = Math.ceil(Math.max(-1, ...levels))
   const bottom = Math.floor(Math.min(top - 1, ...levels))
+  const steps = scene.overflowed ? scene.reach + 1 : scene.steps
   const square = { x: 40, y: 20, width: pen.width - 52, height: pen.height - 50 }
-  const box = scaled(square, [0, scene.steps / scene.epochSteps], [bottom, top])
+  const box = scaled(square, [0, steps / scene.epochSteps], [bottom, top])
   const x = step => box.across(step / scene.epochSteps)
   for (let power = top; power >= bottom; power -= Math.ceil((top - bottom) / 5)) {
     curve(pen, box, [power, power], pen.ink.text, 1, { alpha: 0.12 })
     const label = Math.abs(power) > 3 ? `1e${minus(power)}` : Number(`1e${power}`)
     write(pen, label, box.x - 4, box.up(power), "right")
   }
-  for (const tick of ticks(...box.ranges[0])) write(pen, tick, box.across(tick), box.y + box.height + 9)
+  for (const tick of ticks(...box.ranges[0]))
+    write(pen, tick, box.across(tick), box.y + box.height + 9)
   write(pen, "Epoch", box.x + box.width / 2, pen.height - 7)
   write(pen, `Loss (${scene.loss.toLowerCase()})`, box.x, 9, "left")
   outline(pen, box)
-  for (const [part, dash] of [["train", []], ["test", [3, 3]]]) {
+  for (const [part, dash] of [
+    ["train", []],
+    ["test", [3, 3]],
+  ]) {
     const trace = () => frames.forEach(it => pen.lineTo(x(it.step), box.up(level(it[part].loss))))
     stroke(pen, pen.ink[part], 2, trace, { dash })
   }

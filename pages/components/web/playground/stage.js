@@ -35,7 +35,8 @@ class Stage {
     on("#clear", { onclick: () => this.send({ added: [] }) })
     on("#replay", { onclick: () => this.replay() })
     on("#time", { oninput: () => this.seek(), onkeydown: event => this.nudge(event) })
-    this.element.onchange = ({ target }) => (target.name === "view" ? this.choose(null) : this.redraw())
+    this.element.onchange = ({ target }) =>
+      target.name === "view" ? this.choose(null) : this.redraw()
     this.element.onpointerdown = this.element.onkeyup = () => (this.showings = 0)
     this.element.onkeydown = event => void (event.key === "Escape" && this.choose(null))
   }
@@ -89,7 +90,8 @@ class Stage {
 
   // A run may be started from further down the page.
   reveal() {
-    if (this.element.getBoundingClientRect().top < 0) this.page.scrollTo({ top: 0, behavior: "smooth" })
+    if (this.element.getBoundingClientRect().top < 0)
+      this.page.scrollTo({ top: 0, behavior: "smooth" })
   }
 
   dress() {
@@ -97,9 +99,11 @@ class Stage {
     const style = getComputedStyle(element)
     const page = style.getPropertyValue("--st-background-color")
     this.ink = { ...scene.colours, text: style.color, font: style.fontFamily, page }
-    for (const [name, colour] of Object.entries(scene.colours)) element.style.setProperty(`--${name}`, colour)
+    for (const [name, colour] of Object.entries(scene.colours))
+      element.style.setProperty(`--${name}`, colour)
     element.classList.toggle("curve", Boolean(scene.curve))
-    for (const part of this.root.querySelectorAll("[data-control]")) part.hidden = !this.offers(part.dataset.control)
+    for (const part of this.root.querySelectorAll("[data-control]"))
+      part.hidden = !this.offers(part.dataset.control)
   }
 
   // Fill what is left of the window.
@@ -120,7 +124,10 @@ class Stage {
     }
     Object.assign(this.pending, settings)
     this.serial = Math.random()
-    this.tell({ serial: this.serial, settings: Object.fromEntries(Object.entries(this.pending).map(spelled)) })
+    this.tell({
+      serial: this.serial,
+      settings: Object.fromEntries(Object.entries(this.pending).map(spelled)),
+    })
     clearTimeout(this.patience)
     this.patience = setTimeout(() => (this.forget(), this.redraw()), 15000) // the server is gone
     this.redraw()
@@ -137,7 +144,9 @@ class Stage {
   }
 
   resize(layer, change) {
-    const hidden = (this.pending.hidden ?? this.scene.hidden).map((units, n) => units + change * (n === layer))
+    const hidden = (this.pending.hidden ?? this.scene.hidden).map(
+      (units, n) => units + change * (n === layer),
+    )
     this.send({ hidden: hidden.filter(Boolean) })
   }
 
@@ -206,12 +215,15 @@ class Stage {
 
   placeIn(timeline) {
     const { raw } = this
-    return raw ? timeline.findLastIndex(it => (it.kept ? raw.kept : it.step <= raw.step || raw.kept)) : -1
+    return raw
+      ? timeline.findLastIndex(it => (it.kept ? raw.kept : it.step <= raw.step || raw.kept))
+      : -1
   }
 
   get moving() {
     const { timeline } = this.film
-    const further = this.scene.training || this.film.loading || this.placeIn(timeline) < timeline.length - 1
+    const further =
+      this.scene.training || this.film.loading || this.placeIn(timeline) < timeline.length - 1
     return this.playing && this.following && further
   }
 
@@ -273,19 +285,26 @@ class Stage {
     const inside = this.find("[name=view]:checked").value === "inside" && this.offers("diagram")
     const parts = ["train", ...(this.find("#tested").checked ? ["validation", "test"] : [])]
     const tile = this.pointed && this.pointed.from === undefined ? this.pointed : this.enlarged
-    const values = tile && (tile.column ? frame?.units[tile.column - 1] : scene.inputRows)?.[tile.index]
+    const values =
+      tile && (tile.column ? frame?.units[tile.column - 1] : scene.inputRows)?.[tile.index]
     const piece = scene.curve && values && tile.column && tile.column === scene.hidden.length
 
     this.find("#diagram").hidden = inside
     this.find("#panels").hidden = !inside
-    this.words(inside, values && tile, values, piece)
+    showWords(this, inside, values && tile, values, piece)
     editor.show(frame)
 
     if (inside) {
       const pen = blank(this.find("#panels"), ink)
       if (frame) (scene.curve ? drawSums : drawWarps)(pen, scene, frame, parts)
     } else if (this.offers("diagram")) {
-      this.diagram.draw(ink, scene, frame, this.pointed ?? editor.weight ?? this.enlarged, editor.weight ?? this.enlarged)
+      this.diagram.draw(
+        ink,
+        scene,
+        frame,
+        this.pointed ?? editor.weight ?? this.enlarged,
+        editor.weight ?? this.enlarged,
+      )
     }
 
     const pen = blank(this.hand.plot, ink)
@@ -299,76 +318,9 @@ class Stage {
     editor.mirror(this.hand.plot)
 
     const reached = this.film.kept && frame?.kept ? scene.reach : this.seen
-    const curve = this.film.timeline.filter(it => !it.kept && it.step <= reached)
-    const whole = this.film.loading ? curve.filter(it => it.step <= this.film.until) : curve
-    if (this.offers("loss")) drawLoss(blank(this.find("#loss"), ink), scene, editor.tried ? [] : whole, frame?.step ?? 0)
-  }
-
-  words(inside, tile, values, piece) {
-    const { scene, frame, film } = this
-    const set = (selector, text) => {
-      if (this.find(selector).textContent !== text) this.find(selector).textContent = text
-    }
-    set("#inside-name", scene.curve ? "Pieces" : "Warp")
-    set("#depth", scene.hidden.length ? count(scene.hidden.length, "hidden layer") : "No hidden layer")
-    set("#metric", scene.classes ? "Accuracy" : "RMSE")
-    for (const part of ["train", "test"]) {
-      const { loss, metric } = frame?.[part] ?? {}
-      set(`#${part}-loss`, frame ? figure(loss) : "–")
-      set(`#${part}-metric`, !frame ? "–" : scene.classes ? `${(100 * metric).toFixed(1)}%` : figure(metric))
-    }
-    const added = this.addedPoints().length
-    set("#clear", `Remove ${count(added, "added point")}`)
-    set("#caption", this.caption(tile, values, piece))
-    set("#hint", this.message || film.trouble || this.hint(inside))
-    set("#step", this.moment())
-    set("#replay", this.moving ? "❚❚ Hold" : "▶ Replay")
-    this.find("#panels").ariaLabel = this.hint(true)
-    this.find("#clear").hidden = !added || !this.offers("points")
-    this.find("#more").disabled = scene.hidden.length >= scene.limits.layers
-    this.find("#fewer").disabled = !scene.hidden.length
-    const disabled = film.timeline.length < 2
-    this.find("#replay").disabled = disabled
-    const value = frame?.kept ? scene.reach : (frame?.step ?? 0)
-    const max = scene.halted || scene.overflowed ? scene.reach : scene.steps
-    Object.assign(this.find("#time"), { max, value, disabled, ariaValueText: this.moment() })
-    this.element.dataset.step = frame?.step ?? ""
-  }
-
-  moment() {
-    const { scene, frame } = this
-    if (!frame) return this.film.loading ? "Starting…" : "No network"
-    if (!frame.step) return `Step 0 · ${scene.handSet || frame.handSet ? "weights set by hand" : "untrained"}`
-    const epoch = (frame.step / scene.epochSteps).toFixed(1)
-    return `${frame.kept ? "Kept: epoch" : "Epoch"} ${epoch} · step ${frame.step.toLocaleString("en")}`
-  }
-
-  caption(tile, values, piece) {
-    const { scene, frame, hand } = this
-    if (piece) {
-      const weight = weightOf(frame, { column: tile.column + 1, index: 0, from: tile.index })
-      return `${tileName(scene, tile)} adds its output × ${minus(weight)}`
-    }
-    if (tile) return `${tileName(scene, tile)}: from ${figure(values.low)} to ${figure(values.high)}`
-    if (!frame) return this.film.loading ? "Starting…" : this.film.trouble || "The network's values overflow"
-    if (hand.place) return hand.reading(scene, frame)
-    if (scene.curve) return "The fit (bold), its pieces (thin) and the truth (dashed)"
-    return scene.classes ? "The network's answer and its boundary" : "The network's answer: orange is −1, blue is 1"
-  }
-
-  hint(inside) {
-    const { scene, frame, pointed } = this
-    if (inside && scene.curve) return "Each square adds one more piece (coloured) to the sum so far (bold)."
-    if (inside && !scene.hidden.length) return "With no hidden layer, nothing warps the plane."
-    if (inside) {
-      const line = scene.classes ? " The output cuts the last with one straight line." : ""
-      return `Each layer bends the plane.${line}`
-    }
-    if (frame && pointed?.from !== undefined) {
-      return `${sourceName(scene, pointed)} to ${tileName(scene, pointed).toLowerCase()}: weight ${minus(weightOf(frame, pointed))}`
-    }
-    if (scene.overflowed) return `The weights overflowed after step ${scene.reach.toLocaleString("en")}. This is from before.`
-    if (scene.reach && !scene.reels) return "This run is too large to replay. The slider has the steps seen here."
-    return `Point at a tile to enlarge it.${this.offers("weights") ? " Click a tile or a line to set a weight." : ""}`
+    const past = this.film.timeline.filter(it => !it.kept && it.step <= reached)
+    const whole = this.film.loading ? past.filter(it => it.step <= this.film.until) : past
+    if (this.offers("loss"))
+      drawLoss(blank(this.find("#loss"), ink), scene, editor.tried ? [] : whole, frame?.step ?? 0)
   }
 }
