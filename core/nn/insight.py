@@ -33,7 +33,7 @@ def layers(network: Network, pixels: np.ndarray, y: np.ndarray) -> list[dict[str
                 "variance_shown": np.square(places).sum() / (np.square(h).sum() or 1),
                 "nearest_own": np.mean(nearest_centre(h, y) == y),
             }
-            | (favourites(outputs) if found else {})
+            | ({"favourites": favourites(outputs)} if found else {})
         )
     return found
 
@@ -57,13 +57,13 @@ def nearest_centre(h: np.ndarray, y: np.ndarray) -> np.ndarray:
     return classes[(np.square(centres).sum(axis=1) - 2 * h @ centres.T).argmin(axis=1)]
 
 
-def favourites(h: np.ndarray) -> dict[str, np.ndarray]:
+def favourites(h: np.ndarray) -> np.ndarray:
     """The rows for which each unit puts out most, [units, FAVOURITES].
 
     -1 stands for a row that does no more for it than any other, as for a dead unit they all do.
     """
     values, rows = tf.math.top_k(h.T, min(FAVOURITES, len(h)))
-    return {"favourites": np.where(values > h.min(axis=0)[:, None], rows, -1).astype(np.int16)}
+    return np.where(values > h.min(axis=0)[:, None], rows, -1).astype(np.int16)
 
 
 def accuracies(

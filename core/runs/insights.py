@@ -35,7 +35,8 @@ class Sample:
             rows = rows * 2 // 5
         y = data.y_test.astype(int)
         wanted = np.flatnonzero(np.isin(y, list(only) or y))
-        taken = wanted[:: max(1, len(wanted) // rows)][:rows]
+        count = min(rows, len(wanted))
+        taken = wanted[np.arange(count) * len(wanted) // count]
         return cls(f"{data.key}:{rows}:{sorted(only)}", data.x_test[taken], y[taken])
 
 

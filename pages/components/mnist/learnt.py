@@ -126,9 +126,9 @@ def _clouds(places: np.ndarray, y: np.ndarray, classes: tuple[str, ...]) -> list
     return [
         {
             "name": classes[each],
-            "colour": COLOURS[number % len(COLOURS)],
+            "colour": COLOURS[each % len(COLOURS)],
             "dots": "".join(f"M{across},{down}h0" for across, down in places[y == each].tolist()),
             "middle": np.median(places[y == each], axis=0),
         }
-        for number, each in enumerate(np.unique(y))
+        for each in np.unique(y)
     ]
