@@ -14,7 +14,10 @@ from core.recipe import Recipe
 MOST_ANSWERS = 100
 MOST_CHARACTERS = 2_000_000
 LONGEST_NAME = 80
-_LINK = re.compile(r"(?:https?://|\b[\w.:-]{1,255}/\w{1,40}\?)[^\s<>\"]+")
+_LINK = re.compile(
+    r"(?:https?://|\b[\w.:-]{1,255}/\w{1,40}\?)"  # its start
+    r"(?:[^\s<>\"]*?homework=[\w-]+(?=[,;|])|[^\s<>\"]+)"  # up to the next cell, or a space
+)
 _AROUND = " \t,;:|\"'<>()[]"  # a name, or a link
 
 
@@ -51,6 +54,10 @@ def read_answers(text: str, challenge: str) -> list[Answer]:
         raise Refusal(
             f"Up to {MOST_ANSWERS} answers are marked at once. Paste the rest afterwards."
         )
+    if len(entries) > 1 and not entries[0][1] and not entries[-1][2]:
+        raise Refusal(
+            "The names seem to come below their links. Put each beside its link, or above."
+        )
     answers = []
     for line, name, link in entries:
         try:
@@ -64,7 +71,8 @@ def _entries(text: str) -> Iterator[tuple[int, str, str]]:
     """Line, name and link. A name may also stand alone on the line before its link."""
     alone: tuple[int, str, str] | None = None
     for number, line in enumerate(text.splitlines(), start=1):
-        name = " ".join(_LINK.sub(" ", line).strip(_AROUND).split())[:LONGEST_NAME]
+        beside = (" ".join(part.strip(_AROUND).lstrip(". ").split()) for part in _LINK.split(line))
+        name = next(filter(None, beside), "")[:LONGEST_NAME]
         links = [link.rstrip(f"{_AROUND}.") for link in _LINK.findall(line)]
         if alone and name:
             yield alone
@@ -82,6 +90,10 @@ def _work(link: str, challenge: str) -> tuple[tuple[Source, Recipe], str]:
     (page, query), (wanted_page, wanted) = link_parts(link), link_parts(challenge)
     if (page, query.get("data")) != (wanted_page, wanted.get("data")):
         raise Refusal("This link is for another page or other data.")
+    try:
+        read_token(query.get("homework", ""))
+    except Refusal as refusal:  # what was lost may be settings
+        raise Refusal("This link was cut short, or is no answer link.") from refusal
     homework = read_token(wanted["homework"])
     source, spec = homework.source, homework.source.spec
     offered = {name: query[name] for name in Recipe.offered(spec.traits) if name in query}
@@ -90,5 +102,5 @@ def _work(link: str, challenge: str) -> tuple[tuple[Source, Recipe], str]:
     for complaint in complaints + more:
         raise Refusal(complaint.partition(" It was reset")[0])
     same = query.get("homework") == wanted["homework"]
-    note = "" if same else "The link was cut short, or answers another challenge."
+    note = "" if same else "It was made for another challenge, and is judged by yours."
     return (source if source.table_id else source_of(source.kind, options), recipe), note

@@ -3,21 +3,31 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
-
-PERCENT, WHOLE, PLAIN = "{:.1%}".format, "{:,.0f}".format, "{:.3g}".format
+from typing import Any, NamedTuple, Self
 
 
-def rounded(value: float) -> str:
+class Style(NamedTuple):
+    """Two ways to write a number."""
+
+    short: Callable[[float], str]
+    exact: Callable[[float], str] = "{:,.7g}".format  # for a goal, and for a result close to one
+
+
+def _rounded(value: float) -> str:
     """Three digits, with thousands written out."""
-    return WHOLE(float(PLAIN(value))) if 1000 <= abs(value) < 1e12 else PLAIN(value)
+    return f"{float(f'{value:.3g}'):,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.3g}"
+
+
+PLAIN, WHOLE = Style(_rounded), Style("{:,.0f}".format, "{:,.10g}".format)
+PERCENT = Style("{:.1%}".format, lambda value: f"{100 * value:.6g}%")
+DOLLARS = Style(lambda value: f"${round(value, -2):,.0f}", "${:,.7g}".format)
 
 
 @dataclass(frozen=True)
 class Measure:
     label: str
     read: Callable[[Any], float | None]  # None if there is no such number, as after an overflow
-    show: Callable[[float], str] = rounded
+    style: Style = PLAIN
 
 
 class Figure(float):
@@ -31,7 +41,7 @@ class Figure(float):
         return figure
 
     def __str__(self) -> str:
-        return self.measure.show(float(self)) if math.isfinite(self) else "not a number"
+        return self.measure.style.short(float(self)) if math.isfinite(self) else "not a number"
 
 
 class Figures(Mapping[str, Figure]):

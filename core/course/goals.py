@@ -11,7 +11,7 @@ SLACK = 1e-6  # relative: float32 makes 0.94999999 of 171 right answers in 180
 
 
 class Condition(NamedTuple):
-    wanted: str  # "Test accuracy of 95.0% or more"
+    wanted: str  # "Test accuracy: at least 95%"
     found: str = ""  # "93.2%", once there is a result
     met: bool = False
 
@@ -32,16 +32,12 @@ class Goal:
             for name, bound in bounds.items()
         ]
 
-    def is_met(self, measures: Mapping[str, Measure], figures: Figures) -> bool:
-        return all(condition.met for condition in self.conditions(measures, figures))
-
 
 def _condition(bound: Figure, sign: int, found: Figure | None) -> Condition:
-    wanted = f"{bound.measure.label}: at {'least' if sign > 0 else 'most'} {bound}"
+    exact = bound.measure.style.exact
+    wanted = f"{bound.measure.label}: at {'least' if sign > 0 else 'most'} {exact(float(bound))}"
     if found is None:
         return Condition(wanted)
     met = math.isfinite(found) and sign * (found - bound) >= -SLACK * abs(bound)
-    hidden_by_rounding = not met and str(found) == str(bound)
-    return Condition(
-        wanted, f"just {'under' if sign > 0 else 'over'} " * hidden_by_rounding + str(found), met
-    )
+    close = abs(found - bound) <= 0.01 * abs(bound)  # rounding could put it on the wrong side
+    return Condition(wanted, exact(float(found)) if close else str(found), met)

@@ -13,7 +13,7 @@ from core.course.measures import MEASURES
 from core.data.sources import DATASETS, Source
 from core.data.toys import Toy
 from core.errors import Refusal
-from core.recipe import Recipe
+from core.recipe import FIRST_WEIGHTS, Recipe
 from core.recipe.catalog import INITS
 from core.recipe.settings import Choice, Flag, Number, Settings, Several, Text
 from core.runs.session import Session
@@ -90,6 +90,8 @@ class Homework(Settings):
             names.add("init")
         if names & {"init", "stddev"}:
             names.add("weights")
+        if "weights" in names and self.recipe.weights:  # they fit only a network of one shape
+            names |= {*FIRST_WEIGHTS, "features"}
         return sorted(names)
 
     def broken_locks(self, source: Source, recipe: Recipe) -> list[str]:

@@ -5,9 +5,9 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, is_dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_origin, get_type_hints
 from urllib.parse import parse_qsl
 
 import jinja2
@@ -19,6 +19,13 @@ from core.errors import Refusal
 
 FOLDER = Path(__file__).parent / "lessons"
 MOST_RUNS = 3  # as many as a visitor may train at once
+_KINDS = {
+    str: "text in quotes",
+    int: "a whole number",
+    float: "a number",
+    list: "a list",
+    dict: "a table",
+}
 _TEXTS = SandboxedEnvironment(undefined=jinja2.StrictUndefined)
 
 Link = dict[str, str]  # settings, spelled as in a page's address
@@ -106,6 +113,18 @@ def _mistakes(where: str) -> Iterator[None]:
         raise Refusal(f"{where} has a mistake: {str(error).replace('.__init__()', '')}.") from error
 
 
+def _check_types(value: Any, kind: Any, name: str) -> None:
+    outer = get_origin(kind) or kind
+    if not isinstance(value, int | float if outer is float else outer):
+        raise ValueError(f"{name} should be {_KINDS[outer]}")
+    if is_dataclass(value):
+        for field_name, field_kind in get_type_hints(kind).items():
+            _check_types(getattr(value, field_name), field_kind, field_name)
+    elif outer in (list, dict):
+        for item in value.values() if outer is dict else value:
+            _check_types(item, get_args(kind)[-1], f"each entry of {name}")
+
+
 def read_lesson(path: Path) -> Lesson:
     """The file `03-curves.toml` is the lesson `curves`."""
     with _mistakes(f"The lesson {path.name}"):
@@ -117,11 +136,11 @@ def read_lesson(path: Path) -> Lesson:
             "challenge": Challenge(**fields["challenge"]),
         }
         lesson = Lesson(re.sub(r"^\d\w*-(?=.)", "", path.stem), **fields)
+        _check_types(lesson, Lesson, "it")
         if not 1 <= len(lesson.runs) <= MOST_RUNS:
             raise ValueError(f"it needs from 1 to {MOST_RUNS} runs")
-        bounds = [*lesson.challenge.at_least.values(), *lesson.challenge.at_most.values()]
-        if not bounds or not all(isinstance(bound, int | float) for bound in bounds):
-            raise ValueError("its challenge needs a number under at_least or at_most")
+        if not (lesson.challenge.at_least or lesson.challenge.at_most):
+            raise ValueError("its challenge needs at_least or at_most")
         return lesson
 
 

@@ -96,9 +96,11 @@ class Marking:
             return ""
         if broken := self.homework.broken_locks(*answer.work):
             return f"It changes what is locked: {', '.join(broken)}."
+        (source, recipe), session = answer.work, self.lab.session(self.visitor)
+        if source.table_id:  # trouble with the teacher's upload is no fault of a student's
+            session.dataset(source, recipe)
         try:
-            source, recipe = answer.work
-            Plan.of(recipe, self.lab.session(self.visitor).dataset(source, recipe)).check()
+            Plan.of(recipe, session.dataset(source, recipe)).check()
         except Refusal as refusal:
             return str(refusal)
         figures = run_figures(self.lab, Run(self.visitor, source, recipe, classify=False))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from core.course.figures import PERCENT, WHOLE, Figures, Measure, rounded
+from core.course.figures import DOLLARS, PERCENT, WHOLE, Figures, Measure, Style
 from core.data.dataset import Dataset
 from core.data.plan import Plan
 from core.recipe.distortion import Distortion
@@ -71,12 +71,14 @@ MEASURES = {
     "accuracy": Measure("Test accuracy", _score("test_metric", True), PERCENT),
     "train_accuracy": Measure("Train accuracy", _score("train_metric", True), PERCENT),
     "rmse": Measure("Test RMSE", _score("test_metric", False)),
-    "dollars": Measure("Test RMSE", _dollars, lambda value: f"${round(value, -2):,.0f}"),
+    "dollars": Measure("Test RMSE", _dollars, DOLLARS),
     "loss": Measure("Test loss", _score("test_loss")),
     "train_loss": Measure("Train loss", _score("train_loss")),
     # On the way:
     "steps": Measure("Steps taken", lambda it: it.run.step, WHOLE),
-    "exploded": Measure("Exploded", lambda it: it.run.exploded, lambda yes: "yes" if yes else "no"),
+    "exploded": Measure(
+        "Exploded", lambda it: it.run.exploded, Style(lambda yes: "yes" if yes else "no")
+    ),
     "first_loss": Measure("Loss at the start", lambda it: it.run.history.snapshots[0].loss),
     "lowest_loss": Measure(
         "Lowest test loss",
@@ -90,14 +92,14 @@ MEASURES = {
     "dead": Measure(
         "Dead share of the worst layer",
         lambda it: max(it.run.history.snapshots[-1].stuck, default=0),
-        "{:.0%}".format,
+        PERCENT,
     ),
     "input_ratio": Measure(
         "Largest feature ÷ smallest",
         lambda it: max(sizes := it.run.history.input_sizes or (1,)) / (min(sizes) or 1),
-        rounded,
     ),
     # On distorted test pictures:
+    "undistorted": Measure("Accuracy on the same digits as they are", _distorted(), PERCENT),
     "shifted": Measure("Accuracy on digits moved 3 pixels", _distorted(shift=3), PERCENT),
     "noisy": Measure("Accuracy with noise of 0.1", _distorted(noise=0.1), PERCENT),
     "attacked": Measure("Accuracy under an attack of 0.1", _distorted(attack=0.1), PERCENT),

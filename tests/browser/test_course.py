@@ -49,7 +49,7 @@ def test_a_homework_from_setting_to_marking(visit):
     open_tab(teacher, "Homework")
     question = "Mend it, **fast** <b>&</b> :red[now]"
     type_into(teacher, "Question", question)
-    type_into(teacher, "Goal: accuracy (%)", "96")
+    type_into(teacher, "Goal: accuracy (%)", "94")
     teacher.get_by_role("combobox", name="Locked settings").fill("Epochs")
     teacher.get_by_role("option", name="Epochs", exact=True).click()
     teacher.keyboard.press("Escape")

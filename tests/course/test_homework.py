@@ -36,7 +36,16 @@ def test_a_challenge_survives_its_link_and_a_cut_one_is_refused(question, goal, 
 
 @pytest.mark.parametrize(
     "form",
-    ["{}, {}", "{}\t{}", '"{}";"{}"', "{}: <{}>", "{1} {0}", "{}\r\n\r\n{}", " {} | {}. ", "{},{}"],
+    [
+        "{}, {}",
+        "{}\t{}",
+        '"{}";"{}"',
+        "{}: <{}>",
+        "{1} {0}",
+        "{}\r\n\r\n{}",
+        " {} | {}. ",
+        "{},{},4 May",
+    ],
 )
 def test_a_list_is_read_however_it_was_pasted(form):
     text = "\n".join(form.format(name, link(seed=n)) for n, name in enumerate(["O'Neil, Z", "李"]))
@@ -45,6 +54,16 @@ def test_a_list_is_read_however_it_was_pasted(form):
         ("O'Neil, Z", (CIRCLE, START), ""),
         ("李", (CIRCLE, START.but(seed=1)), ""),
     ]
+
+
+def test_names_below_their_links_are_not_given_to_the_wrong_work():
+    with pytest.raises(Refusal, match="below their links"):
+        read_answers(f"{link()}\nA\n{link(seed=1)}\nB", link())
+
+
+def test_locked_hand_set_weights_lock_the_shape_that_they_fit():
+    homework = HOMEWORK.but(locked=("weights",), start="hidden=none&weights=1_1_0")
+    assert {"hidden", "features", "normalisation"} <= set(homework.fixed)
 
 
 def test_too_many_answers_are_refused():
@@ -58,7 +77,7 @@ def test_answers_are_trained_again_and_nothing_in_a_link_is_believed(lab, sessio
     lines = {
         "good": (link(), "Met", ""),
         "twin": (link(accuracy=1), "Met", ""),
-        "slow": (link(easier, learning_rate=0.00001, accuracy=1), "Not met", "at least 95.0%"),
+        "slow": (link(easier, learning_rate=0.00001, accuracy=1), "Not met", "at least 95%"),
         "wide": (link(easier, hidden="64-64"), "Not met", "at most 32, but it has 128"),
         "long": (link(epochs=200), "Not met", "locked: Epochs"),
         "rounds": (link(rounds=5), "Not met", "locked: Rounds"),
@@ -66,6 +85,7 @@ def test_answers_are_trained_again_and_nothing_in_a_link_is_believed(lab, sessio
         "added": (link(added="0_0_1"), "Not met", "locked: Added points"),
         "blind": (link(features="none"), "Not met", "input feature"),
         "typo": (link(hidden="many"), "Bad line", "Hidden layers (hidden) must be"),
+        "cut": (link(hidden="16-16-64").partition("-64")[0], "Bad line", "cut short"),
         "lost": (link(page="mnist_trainer"), "Bad line", "another page"),
         "=1+1": ("", "Bad line", "no link"),
     }

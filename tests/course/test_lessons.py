@@ -47,7 +47,7 @@ def test_a_lessons_claims_hold_and_its_challenge_is_fair(lab, session, name):
     links = lesson.link(challenge.settings), lesson.link(challenge.settings, challenge.solution)
     assert {name for name, _ in links[1].items() - links[0].items()} <= set(challenge.controls)
     start, solution = figures_of(lab, session, bench, [bench.chosen(link) for link in links])
-    assert not challenge.goal.is_met(bench.measures, start)
+    assert not all(it.met for it in challenge.goal.conditions(bench.measures, start))
     assert [it for it in challenge.goal.conditions(bench.measures, solution) if not it.met] == []
 
 
@@ -62,6 +62,9 @@ def test_a_lessons_claims_hold_and_its_challenge_is_fair(lab, session, name):
         ("hint =", "tip =", "'tip'"),
         ("{ loss = 0.1 }", "{ lots = 0.1 }", "measure “lots”"),
         ("{ loss = 0.1 }", '{ loss = "low" }', "number"),
+        ('settings = "shift=50"', "settings = { shift = 50 }", "settings should be text"),
+        ("plain.loss }}", "plain.los }}", "los"),
+        ('wrong.loss"]', 'wrung.loss"]', "wrung"),
     ],
 )
 def test_a_teachers_mistake_is_named_and_costs_only_that_lesson(tmp_path, old, new, named):
@@ -91,14 +94,14 @@ def test_a_text_quotes_figures_and_a_false_claim_is_known():
 @pytest.mark.parametrize(
     ("accuracy", "met", "found"),
     [
-        (0.94999999, True, "95.0%"),
-        (0.9498, False, "just under 95.0%"),
+        (0.94999999, True, "95%"),
+        (0.9498, False, "94.98%"),
         (None, False, "not a number"),
     ],
 )
 def test_a_goal_is_judged_on_the_number_and_never_contradicts_its_words(accuracy, met, found):
     (condition,) = Goal(at_least={"accuracy": 0.95}).conditions(*figures(accuracy))
-    assert condition == ("Accuracy: at least 95.0%", found, met)
+    assert condition == ("Accuracy: at least 95%", found, met)
 
 
 def test_terms_are_found_where_they_appear():

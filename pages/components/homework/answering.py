@@ -74,7 +74,10 @@ def homework_panel(homework: Homework, source: Source, run: Run | None) -> None:
         with words, st.container(gap="xsmall"):
             st.markdown(f":material/assignment: **Homework.** {plain(homework.question)}")
             if _on_another_table(homework, source):
-                st.warning(f"It is set on {plain(homework.title)}. Upload that very file.")
+                st.warning(
+                    f"It is set on {plain(homework.title)}. Upload that file, and choose the "
+                    "same target, columns and test rows as your teacher."
+                )
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                 with st.popover("Answer link", size="small", disabled=not ended):
                     if ended:

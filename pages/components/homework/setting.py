@@ -22,11 +22,17 @@ def setting_view(trainer: Trainer) -> None:
     session().prepare(source, recipe)  # which refuses a start that could not be trained
     blank = Homework().on(session(), source, recipe)
     drafts = st.session_state.setdefault("homework.drafts", {})
-    draft = drafts.setdefault((source.kind, blank.measure), _first_draft(trainer, blank))
+    edits = drafts.setdefault((source.kind, source.title), {})
+    draft = _suggested(trainer, blank) | edits
+    # The teacher's own list overrules a suggested lock only if that was on it to be taken off.
+    suggested = _suggested(trainer, blank)["locked"]
+    unseen = [name for name in suggested if name not in edits.get("offered", ())]
+    draft["locked"] = tuple(dict.fromkeys([*draft["locked"], *unseen]))
+    draft.pop("offered", None)
 
     def field(name: str, shown: Any, kept: Callable[[Any], Any] = lambda it: it) -> dict[str, Any]:
         def take(value: Any) -> None:
-            draft[name] = kept(value)
+            edits.update({name: kept(value)}, **{"offered": suggested} if name == "locked" else {})
 
         return {"help": specs[name].help} | bound(f"homework.{name}", shown, take)
 
@@ -74,14 +80,15 @@ def setting_view(trainer: Trainer) -> None:
     st.caption(
         "Keep this link: you need it for marking."
         + (
-            " It holds nothing of your table, so hand out the file too. Keep a run of yours on "
+            " It holds nothing of your table, so hand out the file too, and say which target, "
+            "columns and split you chose. Keep a run of yours on "
             "this table, since answers are trained on your copy."
         )
         * bool(source.table_id)
     )
 
 
-def _first_draft(trainer: Trainer, blank: Homework) -> dict[str, Any]:
+def _suggested(trainer: Trainer, blank: Homework) -> dict[str, Any]:
     """What makes the data harder is locked, or a student could simply undo it."""
     data = session().dataset(trainer.source, blank.recipe)
     goal = USUAL_GOALS.get(blank.measure) or float(f"{data.guess_error / 2:.2g}")

@@ -1,10 +1,12 @@
 """The lessons on offer, each checked against its bench."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from core.course.figures import Figures
 from core.course.lesson import Lesson, lesson_files, read_lesson
 from core.errors import Refusal
 from pages.components.lessons.benches import BENCHES
@@ -49,6 +51,11 @@ def check(lesson: Lesson) -> None:
     for variant in lesson.runs.values():
         bench.chosen(lesson.link(variant.settings))
     bench.chosen(lesson.link(challenge.settings, challenge.solution))
+    ones = {name: replace(it, read=lambda _: 1) for name, it in bench.measures.items()}
+    figures = dict.fromkeys(lesson.runs, Figures(ones, None))
+    for paragraph in lesson.explain:
+        paragraph.written(figures)
+        paragraph.failed_claims(figures)
 
 
 def _among(what: str, names: list[str], known: Collection[str]) -> None:

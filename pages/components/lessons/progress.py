@@ -41,4 +41,5 @@ class Progress:
         lesson = self.next_lesson()
         if lesson is None:
             return "Look through the course again"
-        return f"Continue: {lesson.title}" if self._marks else "Begin the course"
+        begun = self.solved() or any(map(self.guess, offered().lessons.values()))
+        return f"Continue: {lesson.title}" if begun else "Begin the course"
