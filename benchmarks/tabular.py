@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import psutil
+from threadpoolctl import threadpool_limits
 
 from benchmarks.report import VISITOR, megabytes, parser, report, show, warm_lab
 from core.data import sources
@@ -87,7 +88,9 @@ def own_table(lab: Lab, path: Path, options: argparse.Namespace) -> dict[str, An
     recipe = table_recipe(len(problem.rows), bool(problem.classes))
     run, data = trained(session, "default recipe", source, recipe), session.dataset(source, recipe)
     show("megabytes, with the workers", megabytes(psutil.Process()))
-    finding, others = diagnose(run, Reference.of(source, data)), data.baselines()
+    finding = diagnose(run, Reference.of(source, data))
+    with threadpool_limits(1, "openmp"):  # as on the page: threads stall on a busy machine
+        others = data.baselines()
     features = [column for column in problem.columns if column.name != problem.target]
     figures = {
         "rows": len(problem.rows),

@@ -35,6 +35,7 @@ def test_housing_from_training_to_what_if(visit):
 def test_your_own_table_from_upload_to_predictions(visit):
     page = visit("housing_regressor?data=table")
     frame = shop().rename(columns={"area": HOSTILE})
+    frame.loc[100:, "town"] = frame.town[100:].replace("Cc", "Aa")  # a rare class
     upload(
         page, "shop.csv", b"Sales\n\n" + frame.to_csv(sep=";", decimal=",", index=False).encode()
     )
@@ -59,6 +60,9 @@ def test_your_own_table_from_upload_to_predictions(visit):
     choose(page, "Target", "town")
     sees(page, "Classification into 3 classes")
     train(page, 2)
+    open_tab(page, "Curves")
+    sees(page, "Recall of “Cc”")
+    expect(metric(page, "Balanced accuracy")).to_have_text(re.compile(r"%$"))
     open_tab(page, "Predict new rows")
     sees(page, "They need these columns")
     expect(page.get_by_text("The file lacks")).to_have_count(0)
