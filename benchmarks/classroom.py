@@ -17,7 +17,7 @@ from benchmarks.report import megabytes, parser, report, seconds, show
 from core.data.mnist import mnist
 from core.data.plan import MAX_OPERATIONS, Plan
 from core.recipe.presets import DIGITS
-from core.runs.watchdog import processor_seconds
+from core.side_process import processor_seconds
 
 ARRIVAL_SECONDS = 3
 BROWSED = [
