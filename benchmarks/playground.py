@@ -88,13 +88,12 @@ def _turn(browser: Browser, server: Server, seed: int) -> dict[str, float]:
         "warp_ms": _lag(page, "#hint", "click", page.get_by_role("radio", name="Warp").check),
     }
     page.get_by_role("radio", name="Network").check()
+    figures["add_point_ms"] = _lag(page, "#step", "click", page.locator("#plot").click)
     named("Output")()
-    figures["weight_drag_ms"] = _drag(page, "#editor [type=range]", "#train-loss")
-    server.wait_until_quiet()
-    figures["add_point_ms"] = _lag(page, "#train-loss", "click", page.locator("#plot").click)
+    figures["weight_drag_ms"] = _drag(page, "#editor [type=range]", ".side table")
     for _ in range(seed % 10):  # towards a shape that the server has not seen
         server.wait_until_quiet()
-        lag = _lag(page, "#train-loss", "click", named("Remove a unit from layer 1"))
+        lag = _lag(page, ".heads", "click", named("Remove a unit from layer 1"))
     page.context.close()
     return figures | {"new_shape_ms": lag}
 

@@ -20,7 +20,7 @@ trainer = open_trainer(toy_source(toy.value), form, toy)
 screen, below = st.container(key="playground"), st.container()
 with screen:
     with st.container(horizontal=True, key="data"):
-        settings.data_widgets(toy)
+        settings.data_widgets(toy, form)
     with st.container(horizontal=True, key="training"):
         settings.training_widgets(toy, form)
     with st.container(gap=None), frame.refusals_shown():

@@ -15,6 +15,7 @@ ALONG = 121  # places along a curve
 TOP_LEVELS = {1: 63, 2: 2047}  # by bytes: enough for a shade, and for a place or a reading
 REEL_FRAMES, ROUND_REELS = 12, 6
 FIRST_STEPS = 5  # each has a frame, since an overflow may take no more
+QUICK_OPERATIONS = 2e9  # a frame that needs more would hold up the worker for quick questions
 # A replay trains the run again, so a round has to be cheap:
 REPLAYED_STEPS, REPLAYED_OPERATIONS, REPLAYED_PARAMETERS = 50_000, 20e9, 50_000
 
@@ -104,6 +105,10 @@ def lattice(toy: Toy, side: int) -> np.ndarray:
         return np.stack([np.linspace(*span, ALONG), np.zeros(ALONG)], axis=1)
     ticks = np.linspace(*span, side)
     return np.stack(np.meshgrid(ticks, ticks[::-1]), axis=-1).reshape(-1, 2)
+
+
+def is_slow_to_draw(plan: Plan) -> bool:
+    return 2 * plan.parameters * (FINE**2 + COARSE**2 + plan.split.test.stop) > QUICK_OPERATIONS
 
 
 def count_reels(plan: Plan) -> int:

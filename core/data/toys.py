@@ -113,9 +113,9 @@ class Feature:
 FEATURES = {
     "x1": Feature("x₁", lambda x1, x2: x1, "x1"),
     "x2": Feature("x₂", lambda x1, x2: x2, "x2"),
-    "x1_squared": Feature("x₁²", lambda x1, x2: x1**2 / 3, "x1**2 / 3"),
-    "x2_squared": Feature("x₂²", lambda x1, x2: x2**2 / 3, "x2**2 / 3"),
-    "product": Feature("x₁x₂", lambda x1, x2: x1 * x2 / 3, "x1 * x2 / 3"),
+    "x1_squared": Feature("x₁²/3", lambda x1, x2: x1**2 / 3, "x1**2 / 3"),
+    "x2_squared": Feature("x₂²/3", lambda x1, x2: x2**2 / 3, "x2**2 / 3"),
+    "product": Feature("x₁x₂/3", lambda x1, x2: x1 * x2 / 3, "x1 * x2 / 3"),
     "sin_x1": Feature("sin 2x₁", lambda x1, x2: np.sin(2 * x1), "np.sin(2 * x1)"),
     "sin_x2": Feature("sin 2x₂", lambda x1, x2: np.sin(2 * x2), "np.sin(2 * x2)"),
 }
@@ -269,9 +269,3 @@ def _kernel_error(toy: Toy) -> float:
         misses = np.abs(mean + kernel[rows:] @ weights - data.y_test)
         errors.append(np.mean(misses > 0.5) if data.classes else np.sqrt(np.mean(misses**2)))
     return float(max(min(errors), 0 if data.classes else 0.14 * data.guess_error))
-
-
-def grid(side: int) -> np.ndarray:
-    """The centres of the cells of a picture of the plane, row by row from the top."""
-    ticks = (np.arange(side) + 0.5) / side * 2 * EDGE - EDGE
-    return np.stack(np.meshgrid(ticks, ticks[::-1]), axis=-1).reshape(-1, 2)

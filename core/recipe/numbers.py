@@ -6,7 +6,7 @@ from typing import Any
 
 from core.recipe.settings import Setting
 
-MOST_WEIGHTS = 800  # so that a link with all of them passes a proxy's usual limit of 8 kB
+MOST_WEIGHTS = 550  # so that a link, with added points too, passes a proxy's usual limit of 8 kB
 
 
 @dataclass(frozen=True)

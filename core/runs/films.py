@@ -9,7 +9,7 @@ import json
 import threading
 from typing import Any, NamedTuple
 
-from core.data.frames import count_reels, reel_steps
+from core.data.frames import count_reels, is_slow_to_draw, reel_steps
 from core.data.plan import Plan
 from core.data.toys import Toy, toy_data
 from core.errors import Refusal
@@ -43,31 +43,47 @@ def still(
     """The frame of the weights that a run answers with, or else of the recipe's first weights."""
     key = (toy, recipe, checkpoint and checkpoint.id)
     if (found := _stills.get("", key)) is None:
+        plan = checked_plan(toy, recipe)
+        call = lab.call_slow if is_slow_to_draw(plan) else lab.call_quick
         if checkpoint:
             step = checkpoint.step
             if checkpoint.best and checkpoint.score:  # kept by early stopping
-                step = round(checkpoint.score.epoch * checked_plan(toy, recipe).epoch_steps)
-            frame = lab.call_quick(plane.frame, toy, recipe, checkpoint.result, step)
+                step = round(checkpoint.score.epoch * plan.epoch_steps)
+            frame = call(plane.frame, toy, recipe, checkpoint.result, step)
         else:
-            frame = lab.call_quick(plane.first_frame, toy, checked_plan(toy, recipe).recipe)
+            frame = call(plane.first_frame, toy, recipe)
         _stills.put("", key, found := frame and frame.plain(), STILL_BYTES)
     return found
 
 
-def reel(lab: Lab, toy: Toy, recipe: Recipe, number: int) -> bytes:
-    """Gzipped JSON. A reel starts where the one before ends, so those are made first if need be."""
-    plan = checked_plan(toy, recipe)
+def remembered_reel(toy: Toy, recipe: Recipe, number: int) -> Reel | None:
+    """A further round changes none of the earlier ones, so rounds are no part of the key."""
+    return _reels.get("", (toy, recipe.but(rounds=1), number))
+
+
+def work_towards(lab: Lab, toy: Toy, recipe: Recipe, number: int) -> Reel | None:
+    """Make one reel at most. Each starts where the one before ends, so it may be an earlier one.
+
+    Returns reel `number` if that is there now.
+    """
+    plan, film = checked_plan(toy, recipe), (toy, recipe.but(rounds=1))
     if number not in range(count_reels(plan)):
         raise Refusal(f"This run has {count_reels(plan)} reels to replay, and no reel {number}.")
-    film = toy, recipe.but(rounds=1)  # a further round changes none of the earlier ones
     with _filming[hash(film) % len(_filming)]:
-        found = ((n, _reels.get("", (film, n))) for n in range(number, -1, -1))
+        found = ((n, _reels.get("", (*film, n))) for n in range(number, -1, -1))
         latest, last = next(((n, it) for n, it in found if it), (-1, Reel(b"", None)))
-        for n in range(latest + 1, number + 1):
-            steps = reel_steps(plan, n)
+        if latest < number:
+            steps = reel_steps(plan, latest := latest + 1)
             end, frames = lab.call_compiled(plan, plane.replay, toy, recipe, last.end, steps)
             until = max(steps, default=last.end.step if last.end else 0)
             text = json.dumps({"frames": [frame.plain() for frame in frames], "until": until})
             last = Reel(gzip.compress(text.encode(), compresslevel=4), end)
-            _reels.put("", (film, n), last, len(last.zipped) + plan.checkpoint_bytes)
-    return last.zipped
+            _reels.put("", (*film, latest), last, len(last.zipped) + plan.checkpoint_bytes)
+    return last if latest == number else None
+
+
+def reel(lab: Lab, toy: Toy, recipe: Recipe, number: int) -> bytes:
+    """Gzipped JSON, however many reels that takes. Not for what a visitor may ask."""
+    while not (made := work_towards(lab, toy, recipe, number)):
+        pass
+    return made.zipped

@@ -40,15 +40,15 @@ class WorkerState:
 
 
 def choose_worker(
-    structure: Hashable, workers: list[WorkerState], demand: Counter[Hashable], large: bool
+    structure: Hashable, workers: list[WorkerState], demand: Counter[Hashable], stays: bool
 ) -> WorkerState | None:
     """The idle worker for a job, or None if it does better to wait for a busy one.
 
-    A structure is compiled a second time only to even out the load, and a `large` one never.
+    A structure is compiled a second time only to even out the load, and not if the job `stays`.
     """
     able = [it for it in workers if it.idle]
     if holders := [it for it in workers if structure in it.compiled]:
         least = min(it.load(demand) for it in holders)
-        spare = [it for it in able if not large and it.load(demand) + 1 < least]
+        spare = [it for it in able if not stays and it.load(demand) + 1 < least]
         return next((it for it in holders + spare if it.idle), None)
     return min(able, key=lambda it: len(it.compiled), default=None)

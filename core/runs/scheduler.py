@@ -216,7 +216,7 @@ class Scheduler:
                 job.busy, member.computing = True, self._shared.key(job)
                 member.compiled.add(job.structure)
                 return partial(self._advance, member, job)
-        if self._hint and member is choose_worker(self._latest, self._pool, demand, large=False):
+        if self._hint and member is choose_worker(self._latest, self._pool, demand, stays=False):
             hint, self._hint = self._hint, None
             if self._latest not in member.compiled:
                 member.compiled.add(self._latest)

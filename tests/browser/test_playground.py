@@ -114,7 +114,7 @@ def test_a_network_built_and_set_by_hand_shows_its_own_numbers(visit):
     sees(page, "Run 1 · XOR (4 points) + 1 point")
     expect(page.locator(".st-key-status")).to_contain_text("Hand-set weights")
     shows_step(page, 30)
-    named(page, "Input x₁x₂").click()
+    named(page, "Input x₁x₂/3").click()
     expect(page).not_to_have_url(re.compile("weights="))
     shows_step(page, 0)
     page.go_back()
@@ -144,6 +144,10 @@ def test_a_function_is_drawn_on_a_phone(visit):
     assert page.locator(".stMain").evaluate("it => it.scrollWidth <= it.clientWidth")
 
 
+def test_a_gate_says_if_a_point_is_held_out(visit):
+    sees(visit("playground?pattern=xor_gate&hidden=2&early_stopping=on"), "Only 3 of the 4 points")
+
+
 def test_old_links_arrive_and_leave_the_back_button_free(visit, server):
     page = visit("compare_runs")
     sees(page, "You have no runs yet")
@@ -159,6 +163,8 @@ def test_old_links_arrive_and_leave_the_back_button_free(visit, server):
     page.goto(f"{server.url}/activation_explorer?view=backprop")
     expect(page).to_have_url(f"{server.url}/gradient_descent?view=backprop")
 
+    film = f"{server.url}/playground_frames?pattern=xor_gate&hidden=2&activation=tanh&batch_size=32"
+    assert [page.request.get(f"{film}&seed=77&reel=2").status for _ in range(3)] == [202, 202, 200]
     for query, words in [
         ("reel=0&hidden=9999", "“hidden” is no setting"),
         ("reel=0&scaling=bins", "“scaling” is no setting"),

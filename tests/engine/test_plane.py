@@ -4,6 +4,8 @@ import base64
 import gzip
 import json
 from itertools import pairwise
+from types import SimpleNamespace
+from urllib.parse import urlencode
 
 import numpy as np
 import pytest
@@ -14,10 +16,11 @@ from sklearn.decomposition import PCA
 from core.data.frames import count_reels, packed, reel_steps
 from core.data.plan import Plan
 from core.data.sources import toy_source
-from core.data.toys import Toy, toy_data, toy_preparation
+from core.data.toys import MOST_ADDED, Toy, toy_data, toy_preparation
 from core.errors import Refusal
 from core.export import training_script
 from core.nn import loop, plane
+from core.recipe.numbers import MOST_WEIGHTS
 from core.recipe.presets import TOYS
 from core.runs import films
 
@@ -150,6 +153,7 @@ def test_every_frame_of_a_replay_is_the_step_that_it_names(lab, train):
 def test_the_replay_is_the_run_and_early_stopping_names_its_step(lab, train):
     toy = Toy("circle", noise=0.5)
     recipe = RECIPE.but(epochs=12, learning_rate=0.3, early_stopping=True, label_noise=0.3)
+    recipe = recipe.but(dropout=0.2, normalisation="batch")
     run = train(toy_source(toy), recipe)
     last = json.loads(gzip.decompress(films.reel(lab, toy, recipe, 5)))["frames"][-1]
     assert last["step"] == run.step == 144
@@ -172,6 +176,22 @@ def test_reels_cover_a_run_in_order_and_outlast_a_further_round(epochs, rounds, 
     assert steps == sorted(set(steps))
     assert (steps[0], steps[-1]) == (0, plan.steps)
     assert steps == [step for reel in range(count_reels(plan)) for step in reel_steps(longer, reel)]
+
+
+def test_a_large_network_is_not_drawn_by_the_worker_for_quick_questions():
+    asked = []
+    lab = SimpleNamespace(
+        call_quick=lambda *_: asked.append("quick"), call_slow=lambda *_: asked.append("slow")
+    )
+    for hidden in [(64, 64), (1024, 1024)]:
+        films.still(lab, Toy(), RECIPE.but(hidden=hidden))
+    assert asked == ["quick", "slow"]
+
+
+def test_the_longest_link_passes_a_proxy():
+    toy = Toy(added=(-2.99, -2.99, -1.0) * MOST_ADDED)
+    texts = toy.spelled() | RECIPE.but(weights=(-1.234e-5,) * MOST_WEIGHTS).spelled()
+    assert len(urlencode(texts)) < 8100
 
 
 def test_a_costly_run_is_not_replayed():

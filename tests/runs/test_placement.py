@@ -9,21 +9,21 @@ def worker(compiled, idle=True):
 
 def test_a_job_goes_where_it_is_compiled_and_a_new_one_where_there_is_room():
     pool = [worker("abc"), worker("d")]
-    assert choose_worker("a", pool, Counter("aaaa"), large=False) is pool[0]
-    assert choose_worker("z", pool, Counter("z"), large=False) is pool[1]
+    assert choose_worker("a", pool, Counter("aaaa"), stays=False) is pool[0]
+    assert choose_worker("z", pool, Counter("z"), stays=False) is pool[1]
 
 
 def test_a_structure_is_compiled_twice_only_to_even_out_the_load():
     pool = [worker("abc", idle=False), worker("de")]
-    assert choose_worker("a", pool, Counter("abcde"), large=False) is None
-    assert choose_worker("a", pool, Counter("abcd"), large=False) is pool[1]
-    assert choose_worker("a", pool, Counter("abcd"), large=True) is None
+    assert choose_worker("a", pool, Counter("abcde"), stays=False) is None
+    assert choose_worker("a", pool, Counter("abcd"), stays=False) is pool[1]
+    assert choose_worker("a", pool, Counter("abcd"), stays=True) is None
 
 
 def test_a_job_does_not_wait_behind_a_slow_call():
     pool = [worker("a"), worker("")]
     pool[0].reservations = 1
-    assert choose_worker("a", pool, Counter("a"), large=False) is pool[1]
+    assert choose_worker("a", pool, Counter("a"), stays=False) is pool[1]
 
 
 def test_a_worker_is_kept_for_longer_while_its_compilations_are_in_use():

@@ -3,6 +3,7 @@
 Workers compute every frame, and the browser only draws them: see `web/playground/`.
 """
 
+import time
 from collections.abc import Callable, Collection
 from functools import cache, lru_cache
 from typing import Any, Literal, get_args
@@ -11,7 +12,7 @@ import numpy as np
 import streamlit as st
 
 from core.data.dataset import Split
-from core.data.frames import COARSE, FINE, MOST_UNITS, count_reels, lattice, packed
+from core.data.frames import COARSE, FINE, MOST_UNITS, count_reels, is_slow_to_draw, lattice, packed
 from core.data.plan import Plan
 from core.data.toys import EDGE, FEATURES, HIGHEST, KNOTS, MOST_ADDED, PATTERNS, Toy, toy_data
 from core.recipe import Recipe
@@ -32,6 +33,7 @@ EDITS = {  # the controls that change settings, with those
 }
 CONTROLS: tuple[Control, ...] = get_args(Control)
 SCRIPTS = ("film", "paint", "plots", "diagram", "editor", "hand", "words", "stage")
+HELD_SECONDS = 3.0
 COLOURS = {
     "positive": palette.POSITIVE,
     "negative": palette.NEGATIVE,
@@ -98,10 +100,31 @@ def picture(
         "training": training,
         "plays": training or play,
         "overflowed": overflowed,
-        "still": None if replayed else films.still(lab(), toy, recipe, checkpoint),
-        "kept": bool(checkpoint and checkpoint.best),
+        "scores": _scores(run, plan) if run and not count_reels(plan) else [],
     }
-    _component()(key=key, data=data, on_edit_change=edited)
+    # While it trains, a network that is slow to draw keeps its frame for a few seconds.
+    held = st.session_state.pop(f"{key}.held", None)
+    slow = training and is_slow_to_draw(plan)
+    if not (slow and held and held["of"] == data["run"] and time.monotonic() < held["until"]):
+        still = None if replayed else films.still(lab(), toy, recipe, checkpoint)
+        frame = {"still": still, "kept": bool(checkpoint and checkpoint.best)}
+        held = {"of": data["run"], "until": time.monotonic() + HELD_SECONDS, "frame": frame}
+    if slow:
+        st.session_state[f"{key}.held"] = held
+    _component()(key=key, data=data | held["frame"], on_edit_change=edited)
+
+
+def _scores(run: Run, plan: Plan) -> list[dict[str, Any]]:
+    """The loss curve of a run that is not replayed, in the shape of frames."""
+    scores = [score for score in run.history.scores if score.train_loss is not None]
+    return [
+        {
+            "step": score.epoch * plan.epoch_steps,
+            "train": {"loss": score.train_loss},
+            "test": {"loss": score.test_loss},
+        }
+        for score in scores[::-1][:: len(scores) // 200 + 1][::-1]
+    ]
 
 
 @cache

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from core.data.plan import count_parameters
+from core.data.plan import Plan, count_parameters
 from core.data.sources import toy_source
 from core.data.toys import PATTERNS, Toy, toy_data
 from core.errors import Refusal
@@ -21,12 +21,17 @@ IN_VIEW = ("activation", *controls.HEADLINES, "weights")
 EXAMPLES = {it.question: name for name, it in EXPERIMENTS.items() if it.source.kind == "toy"}
 
 
-def data_widgets(toy: Form[Toy]) -> None:
+def data_widgets(toy: Form[Toy], form: Form[Recipe]) -> None:
     toy.widget("pattern", width=185)
     if "noise" not in toy.value.idle():
         toy.widget("noise")
-    else:
-        st.container(width=125).caption("The same four points teach and test.")
+    elif toy.value.fed:
+        data = toy_data(toy.value)
+        taught = len(Plan.of(form.value, data).split.train)
+        words = f"Only {taught} of the {data.train_rows} points teach. Four test."
+        if taught == data.train_rows:
+            words = "The same four points teach and test."
+        st.container(width=125).caption(words)
 
 
 def training_widgets(toy: Form[Toy], form: Form[Recipe]) -> None:

@@ -31,6 +31,7 @@ async function ask(address, changes) {
   const url = new URL(address, location)
   for (const [name, value] of Object.entries(changes)) url.searchParams.set(name, value)
   const response = await fetch(url)
+  if (response.status === 202) return ask(address, changes)
   if (response.status === 400) throw new Error(await response.text())
   if (!response.ok) throw new Error("The server did not answer.")
   return response.json()

@@ -319,7 +319,8 @@ class Stage {
 
     const reached = this.film.kept && frame?.kept ? scene.reach : this.seen
     const past = this.film.timeline.filter(it => !it.kept && it.step <= reached)
-    const whole = this.film.loading ? past.filter(it => it.step <= this.film.until) : past
+    const replayed = this.film.loading ? past.filter(it => it.step <= this.film.until) : past
+    const whole = scene.reels ? replayed : scene.scores
     if (this.offers("loss"))
       drawLoss(blank(this.find("#loss"), ink), scene, editor.tried ? [] : whole, frame?.step ?? 0)
   }

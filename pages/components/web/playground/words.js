@@ -77,6 +77,6 @@ function hint(stage, inside) {
   if (scene.overflowed)
     return `The weights overflowed after step ${scene.reach.toLocaleString("en")}. This is from before.`
   if (scene.reach && !scene.reels)
-    return "This run is too large to replay. The slider has the steps seen here."
+    return "Too long or too large to replay: the slider has the steps seen here."
   return `Point at a tile to enlarge it.${stage.offers("weights") ? " Click a tile or a line to set a weight." : ""}`
 }
