@@ -114,8 +114,8 @@ def _mistakes(where: str) -> Iterator[None]:
 
 
 def _check_types(value: Any, kind: Any, name: str) -> None:
-    outer = get_origin(kind) or kind
-    if not isinstance(value, int | float if outer is float else outer):
+    outer: Any = get_origin(kind) or kind
+    if not isinstance(value, (int, float) if outer is float else outer):
         raise ValueError(f"{name} should be {_KINDS[outer]}")
     if is_dataclass(value):
         for field_name, field_kind in get_type_hints(kind).items():

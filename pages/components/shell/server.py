@@ -5,6 +5,7 @@ import gc
 import importlib
 import os
 import sys
+import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -28,6 +29,8 @@ EARLY_IMPORTS = (
     "pages.components.trainer.classes",
     "pages.components.trainer.inspector",
     "pages.components.draw.reading",
+    "pages.components.lessons.contents",
+    "pages.components.playground.stage",
 )
 
 
@@ -54,6 +57,8 @@ def _prepare() -> None:
     for name in EARLY_IMPORTS:
         importlib.import_module(name)
     plotly_js.compressed()
+    home = importlib.import_module("pages.components.home")
+    threading.Thread(target=home.warm_up, daemon=True).start()
     gc.freeze()  # a full collection stops every page, and need not search the libraries
 
 
