@@ -22,7 +22,7 @@ def resize(ink: np.ndarray, width: int, height: int) -> np.ndarray:
 
 
 def crop(ink: np.ndarray) -> np.ndarray:
-    rows, columns = np.nonzero(ink > 0.3)
+    rows, columns = np.nonzero(ink > 0.3 * ink.max())
     return ink[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
 
 
@@ -71,15 +71,15 @@ def shrink(ink: np.ndarray) -> np.ndarray:
     return np.round(255 * resize(ink, SIDE, SIDE).clip(0, 1)).astype(np.uint8)
 
 
-def doubt(digit: np.ndarray) -> str:
-    """Why a prepared picture cannot be one digit, if that is plain from its shape alone."""
+def doubt(digit: np.ndarray, refused: bool) -> str:
+    """Why a prepared picture is not a digit: by its shape, or since the judge `refused` it."""
     mask = digit > 127
-    starts = [(np.diff(mask.astype(int), axis=axis) > 0).sum(axis=axis) for axis in (0, 1)]
-    if max((count >= 4).sum() for count in starts) >= 8 or mask.sum() > 260:
-        return "That looks like a scribble."
     rows, columns = mask.any(axis=1).sum(), mask.any(axis=0).sum()
     if rows < 0.4 * columns:
         return "That is too flat to be a digit."
+    starts = [(np.diff(mask.astype(int), axis=axis) > 0).sum(axis=axis) for axis in (0, 1)]
+    if refused and (max((count >= 4).sum() for count in starts) >= 8 or mask.sum() > 260):
+        return "That looks like a scribble."
     if columns > 14 and ndimage.distance_transform_edt(mask).max() > 5.5:
         return "That looks like a blot."
-    return ""
+    return "That does not look like a digit." if refused else ""

@@ -1,4 +1,8 @@
-"""The network that ships with the app."""
+"""The network that ships with the app.
+
+It learnt eleven classes: the digits, and "not a digit". With all its outputs it is the judge of
+what ink is a digit. With the first ten it is a digit reader like any that a visitor trains.
+"""
 
 from functools import cache
 
@@ -9,21 +13,30 @@ from core.recipe import Recipe
 from core.records import Network
 
 FILE = FILES / "reader.npz"
+CLASSES, NO_DIGIT = (*"0123456789", "?"), 10
 RECIPE = Recipe(
-    hidden=(800, 400, 200),
+    hidden=(1024, 512, 256),
     smoothing=0.05,
     learning_rate=0.002,
     schedule="warm_cosine",
-    batch_size=256,
+    batch_size=512,
     epochs=100,
-    weight_decay=0.05,
-    augmentation=("affine", "elastic", "width", "styles"),
+    weight_decay=0.1,
+    augmentation=("affine", "elastic", "width"),
+    precision="mixed",
 )
 SURE = 0.7  # below this probability, an answer is shown as a guess
 
 
 @cache
-def shipped_network() -> Network:
+def judge_network() -> Network:
     with np.load(FILE) as file:
         weights = [array.astype(np.float32) for array in file.values()]
-    return Network("shipped", RECIPE, Shape(784, 10, pixels=True), weights)
+    return Network("judge", RECIPE, Shape(784, len(CLASSES), pixels=True), weights)
+
+
+@cache
+def shipped_network() -> Network:
+    *hidden, kernel, bias = judge_network().weights
+    weights = [*hidden, kernel[:, :NO_DIGIT], bias[:NO_DIGIT]]
+    return Network("shipped", RECIPE, Shape(784, NO_DIGIT, pixels=True), weights)

@@ -8,7 +8,7 @@ import tensorflow as tf
 from core.data.dataset import Dataset, Shape
 from core.data.plan import MAX_PARAMETERS, Plan
 from core.nn.augment import augment
-from core.nn.model import as_inputs, build_model, tracer
+from core.nn.model import as_inputs, build_model, row_specs, tracer
 from core.recipe import Recipe
 from core.records import Network, Reading
 
@@ -21,7 +21,12 @@ class Loaded:
         self.key = ""  # of the network whose weights the model holds
         self.trace = tracer(self.model)
         self.answers = keras.Model(scores, shape.task.answers(scores, structure, 1.0, 0.0))
-        self.explain = tf.function(self._explain, autograph=False)  # asked at every move of the pen
+        # These two are asked at every move of the pen.
+        self.explain = tf.function(self._explain, autograph=False)
+        self.glance = tf.function(self._glance, row_specs(shape)[:1], autograph=False)
+
+    def _glance(self, x: tf.Tensor) -> tf.Tensor:
+        return self.answers(self.model(as_inputs(x)))
 
     def _explain(self, pixels: tf.Tensor) -> list[tf.Tensor]:
         """The probabilities, each pixel's part in the best digit's lead, and the hidden outputs."""
@@ -89,6 +94,11 @@ def parameter_names(network: Network) -> list[str]:
     return [weight.path for weight in load(network).model.weights]
 
 
+def glance(network: Network, x: np.ndarray) -> np.ndarray:
+    """`predict` for a few digits: slower the first time, and quicker from then on."""
+    return load(network).glance(x).numpy()
+
+
 def read_digit(network: Network, pixels: np.ndarray) -> Reading:
     found = load(network).explain(pixels.reshape(1, -1))
     probabilities, evidence, *after = map(np.array, found)
@@ -104,6 +114,9 @@ def distorted(pixels: np.ndarray, y: np.ndarray, kinds: tuple[str, ...], seed: i
     return np.round(255 * x.numpy().clip(0, 1)).astype(np.uint8)
 
 
-def warm_up(network: Network) -> None:
+def warm_up(network: Network, judge: Network) -> None:
     """Trace the reading of digits ahead of the first drawing."""
-    read_digit(network, np.zeros((28, 28), np.uint8))
+    blank = np.zeros((1, 784), np.uint8)
+    read_digit(network, blank)
+    glance(network, blank)
+    glance(judge, blank)

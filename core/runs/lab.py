@@ -13,14 +13,15 @@ import numpy as np
 from core.data.mnist import mnist
 from core.data.plan import Plan
 from core.data.sources import MNIST
-from core.digits.reader import shipped_network
-from core.digits.tuning import rehearsal, tuning_recipe
+from core.digits.reader import judge_network, shipped_network
+from core.digits.tuning import MOST_FORGOTTEN, rehearsal, tuning_recipe
 from core.errors import Refusal, logged
 from core.recipe.presets import DIGITS
 from core.records import Network, Tuned
 from core.runs import memory
 from core.runs.calls import P, R, probes, tune
 from core.runs.config import Config
+from core.runs.copies import Copies
 from core.runs.datasets import DatasetCache
 from core.runs.repository import RunRepository
 from core.runs.scheduler import Scheduler
@@ -73,7 +74,8 @@ class Lab:
         return f"{self._store_trouble} {self._cluster.trouble if self._cluster else ''}".strip()
 
     def session(self, visitor: str) -> Session:
-        return Session(visitor, self._store, self._runs, self._datasets, self._scheduler)
+        copies = Copies(visitor, self._store, self._runs, self.fine_tune)
+        return Session(visitor, self._store, self._runs, self._datasets, self._scheduler, copies)
 
     def call_quick(self, function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
         """Call a function of `core.runs.calls` on the probe worker, which never trains."""
@@ -91,18 +93,36 @@ class Lab:
         with self._reserve(plan.structure) as worker:
             return worker.call(function, *args, **kwargs)
 
+    def judge(self, x: np.ndarray) -> np.ndarray:
+        """The probabilities of each digit and of none, for rows of pixels."""
+        return self.call_quick(probes.glance, judge_network(), x)
+
     def prepare_tuning(self, network: Network) -> None:
         """Compile the tuning in idle time, ahead of the first correction."""
         self._scheduler.precompile(tuning_recipe(network.recipe), rehearsal())
 
-    def fine_tune(self, network: Network, pictures: list[np.ndarray], labels: list[int]) -> Tuned:
+    def fine_tune(
+        self,
+        network: Network,
+        pictures: list[np.ndarray],
+        labels: list[int],
+        most_forgotten: float = MOST_FORGOTTEN,
+    ) -> Tuned:
         x, y = np.reshape(pictures, (len(pictures), -1)), np.array(labels, np.float32)
         plan = Plan.of(tuning_recipe(network.recipe), rehearsal())
-        with self._reserve(plan.structure) as worker:
-            return worker.call(tune.tune, network, plan.recipe, mnist(), rehearsal(), x, y)
+        data = mnist(), rehearsal()
+        tuned = self.call_compiled(
+            plan, tune.tune, network, plan.recipe, *data, x, y, most_forgotten
+        )
+        if tuned is None:
+            raise Refusal(
+                f"Learning that would cost over {100 * MOST_FORGOTTEN:g} points on MNIST, so "
+                "nothing was changed."
+            )
+        return tuned
 
     def wait_until_warm(self) -> None:
-        self.call_quick(probes.warm_up, shipped_network())
+        self.call_quick(probes.warm_up, shipped_network(), judge_network())
         self._scheduler.wait_for(self._scheduler.is_warm)
 
     def close(self) -> None:
@@ -130,7 +150,7 @@ class Lab:
 
     def _warm_up_probe(self) -> None:
         with logged("Warming up the probe worker"), suppress(Refusal):
-            self.call_quick(probes.warm_up, shipped_network())
+            self.call_quick(probes.warm_up, shipped_network(), judge_network())
 
     def _keep_house(self) -> None:
         seen: dict[str, float] = {}  # when each visitor with work in hand was last here

@@ -12,6 +12,7 @@ from core.errors import Refusal
 from core.recipe import Recipe
 from core.records import History, Network
 from core.runs import state
+from core.runs.copies import Copies
 from core.runs.datasets import DatasetCache
 from core.runs.queue import Job, Progress
 from core.runs.repository import RunRepository
@@ -36,6 +37,7 @@ class Session:
     _runs: RunRepository
     _datasets: DatasetCache
     _scheduler: Scheduler
+    copies: Copies  # of networks, corrected on this visitor's handwriting
 
     # Training
 
@@ -143,6 +145,7 @@ class Session:
             self._scheduler.withdraw_deleted()
             if ids is None:
                 self._datasets.forget(self.visitor)
+                self.copies.release()
 
     def usage(self) -> Usage:
         return self._store.usage(self.visitor)

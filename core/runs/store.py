@@ -1,4 +1,4 @@
-"""Runs, sweeps and uploaded tables in SQLite. Every query names the visitor whose data it is."""
+"""Runs, sweeps, tables and corrected copies in SQLite. Every query names their visitor."""
 
 import logging
 import sqlite3
@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import filelock
+import numpy as np
 
+from core.digits.tuning import Copy
 from core.errors import Refusal
 from core.records import History
-from core.runs import formats, schema, state
+from core.runs import copy_format, formats, schema, state
 from core.runs.run import Run
 from core.runs.sweeps import Sweep
 
@@ -23,6 +25,7 @@ LOCK_SECONDS = 10  # how long to wait for a server that is shutting down
 KEEP_DAYS = 30  # after a visitor's last visit
 KEEP_PINNED_DAYS = 365
 DAY = 86_400
+COPY = "corrected network"
 DAMAGE = (sqlite3.Error, OSError)
 # Text is fetched as bytes, so that a damaged row fails alone, when it is decoded.
 SUMMARY = "id, visitor, sweep, pinned, CAST(summary AS BLOB), ifnull(step, 0)"
@@ -39,10 +42,10 @@ class Usage(NamedTuple):
 
 
 class Unreadable(NamedTuple):
-    """A stored run or sweep that can only be deleted."""
+    """A stored record that can only be deleted."""
 
     id: str
-    what: str  # "run" or "sweep"
+    what: str  # "run", "sweep" or "corrected network"
     cause: str
 
 
@@ -177,14 +180,38 @@ class Store:
                     sweeps[id] = formats.read_sweep(description)
             return sweeps
 
+    def save_copy(self, visitor: str, copy: Copy, weights: list[np.ndarray]) -> None:
+        blobs = copy_format.write_copy(copy), copy_format.write_weights(weights)
+        values = (copy.id, visitor, sum(map(len, blobs)), *blobs)
+        self._write(visitor, ("REPLACE INTO copies VALUES (?, ?, ?, ?, ?)", values))
+        self._unreadable.pop((visitor, copy.id), None)
+
+    def copies(self, visitor: str) -> dict[str, Copy]:
+        with self._transaction() as db:
+            query = "SELECT id, description FROM copies WHERE visitor = ? ORDER BY id"
+            copies = {}
+            for id, description in db.execute(query, (visitor,)):
+                with self._decoding(visitor, id, COPY):
+                    copies[id] = copy_format.read_copy(description)
+            return {id: it for id, it in copies.items() if (visitor, id) not in self._unreadable}
+
+    def copy_weights(self, visitor: str, id: str) -> tuple[Copy, list[np.ndarray]] | None:
+        query = "SELECT description, weights FROM copies WHERE id = ? AND visitor = ?"
+        with self._decoding(visitor, id, COPY):
+            if row := self._row(query, id, visitor):
+                return copy_format.read_copy(row[0]), copy_format.read_weights(row[1])
+        return None
+
     def unreadable(self, visitor: str) -> list[Unreadable]:
         """What lists leave out. Damaged curves and weights are found when they are first read."""
         self.runs(visitor)
         self.sweeps(visitor)
+        self.copies(visitor)
         with self._transaction() as db:
             query = (
                 "SELECT id FROM runs WHERE visitor = ?1 "
-                "UNION SELECT id FROM sweeps WHERE visitor = ?1"
+                "UNION SELECT id FROM sweeps WHERE visitor = ?1 "
+                "UNION SELECT id FROM copies WHERE visitor = ?1"
             )
             found = (self._unreadable.get((visitor, id)) for (id,) in db.execute(query, (visitor,)))
             return list(filter(None, found))
@@ -212,11 +239,12 @@ class Store:
         return self._row(query, id, visitor)
 
     def delete(self, visitor: str, ids: list[str]) -> None:
-        """Delete runs or sweeps, and the tables that only they used."""
+        """Delete runs, sweeps or copies, and the tables that only they used."""
         with self._transaction() as db:
             for id in ids:
                 db.execute("DELETE FROM runs WHERE visitor = ? AND ? IN (id, sweep)", (visitor, id))
                 db.execute("DELETE FROM sweeps WHERE visitor = ? AND id = ?", (visitor, id))
+                db.execute("DELETE FROM copies WHERE visitor = ? AND id = ?", (visitor, id))
             db.execute(
                 "DELETE FROM tables WHERE visitor = ?1 "
                 "AND id NOT IN (SELECT table_id FROM runs WHERE visitor = ?1)",
@@ -232,6 +260,7 @@ class Store:
     def usage(self, visitor: str) -> Usage:
         query = (
             "SELECT count(*) FILTER (WHERE sweep = ''), total(bytes) + "
+            "(SELECT total(bytes) FROM copies WHERE visitor = ?1) + "
             "(SELECT total(bytes) FROM tables WHERE visitor = ?1) FROM runs WHERE visitor = ?1"
         )
         return Usage(*map(int, self._row(query, visitor)))
@@ -261,6 +290,11 @@ class Store:
                 "SELECT visitor, iif(sweep = '', runs.id, sweep) AS item FROM runs JOIN visitors "
                 "ON visitors.id = visitor WHERE seen < iif(pinned, ?, ?) GROUP BY item",
                 (now - KEEP_PINNED_DAYS * DAY, now - KEEP_DAYS * DAY),
+            ).fetchall()
+            old += db.execute(
+                "SELECT visitor, copies.id FROM copies JOIN visitors ON visitors.id = visitor "
+                "WHERE seen < ?",
+                (now - KEEP_DAYS * DAY,),
             ).fetchall()
         for visitor, item in old:
             self._write(

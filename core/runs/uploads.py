@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from PIL import Image
 
+from core.digits.pictures.files import FORMATS
 from core.runs import turns
 from core.runs.budgets import SMALL_WORK_BYTES, UPLOADS_BYTES
 from core.runs.cache import VisitorCache
@@ -41,6 +42,6 @@ def working_bytes(content: bytes) -> int:
         if attributes := content[:500_000].lower().count(b"@attribute"):  # ARFF rows may be sparse
             return 12 * len(content) + 30 * attributes * content.count(b"\n")
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            image = Image.open(io.BytesIO(content), formats=["PNG", "JPEG", "WEBP"])
+            image = Image.open(io.BytesIO(content), formats=FORMATS)
         return 4 * image.width * image.height
     return 12 * len(content)

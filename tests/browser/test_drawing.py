@@ -1,8 +1,10 @@
+import re
+
 from playwright.sync_api import expect
 
 from benchmarks.harness import button, metric
 from tests.browser.actions import choose, go_to, sees, settled, train, upload
-from tests.digits.handwriting import DIGITS, photo
+from tests.digits.handwriting import number, photo
 
 SEVEN = [(0.25, 0.2), (0.75, 0.2), (0.45, 0.85)]
 SENDS = """window.WebSocket = class extends WebSocket {
@@ -35,6 +37,10 @@ def test_the_mouse_is_read_while_it_moves(visit):
     draw(page, [(0.6, 0.25), (0.6, 0.9)], lift=False)
     expect(prediction).to_have_text("4")
     page.mouse.up()
+    button(page, "Clear").click()
+    expect(prediction).to_have_text("–")
+    button(page, "Undo").click()
+    expect(prediction).to_have_text("4")
     button(page, "Undo").click()
     button(page, "Undo").click()
     expect(prediction).to_have_text("–")
@@ -77,33 +83,52 @@ def test_the_pen_runs_no_script_until_it_lifts_or_its_wire_breaks(visit):
 
 def test_a_finger_draws_and_does_not_scroll(visit):
     page = visit(
-        "draw_digit", viewport={"width": 390, "height": 760}, has_touch=True, is_mobile=True
+        "draw_digit", viewport={"width": 390, "height": 720}, has_touch=True, is_mobile=True
     )
     expect(metric(page, "Prediction")).to_have_text("–")
     touch = page.context.new_cdp_session(page)
     upward = [(0.45 + 0.03 * n, 0.85 - 0.065 * n) for n in range(11)] + [(0.5, 0.2), (0.25, 0.2)]
-    for number, (x, y) in enumerate(places(page, upward)):
-        kind = "touchMove" if number else "touchStart"
+    for at, (x, y) in enumerate(places(page, upward)):
+        kind = "touchMove" if at else "touchStart"
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
     expect(metric(page, "Prediction")).to_have_text("7")
+    expect(metric(page, "Prediction")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_label("Drawing pad")).to_be_in_viewport(ratio=0.99)
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollTop") == 0
 
 
-def test_uploads_and_corrections(visit):
-    page = visit("draw_digit")
+def test_pictures_numbers_and_corrections(visit):
+    page = visit("draw_digit", viewport={"width": 820, "height": 720})
+    prediction, refusal = metric(page, "Prediction"), page.get_by_text("This file is broken")
+    upload(page, "photo.jpg", photo(number("35"), size=400))
+    expect(prediction).to_have_text("35")
+    page.get_by_role("button", name="Mark 1: 3").click()
+    expect(page.locator(".bars .chosen")).to_contain_text(re.compile(r"3\s*$"))
     upload(page, "broken.png", b"nothing")
-    sees(page, "This file is broken")
-    upload(page, "photo.jpg", photo(DIGITS[5][1]))
-    expect(metric(page, "Prediction")).to_have_text("3")
-    draw(page, SEVEN)
-    expect(metric(page, "Prediction")).to_have_text("7")
+    expect(refusal).to_be_in_viewport()
+    expect(prediction).to_have_text("–")
+    draw(page, [(0.1, 0.2), (0.5, 0.2), (0.25, 0.85)])
+    expect(refusal).to_have_count(0)
+    draw(page, [(0.85, 0.2), (0.83, 0.85)])
+    expect(prediction).to_have_text("71")
+    expect(page.get_by_role("radio", name="9", exact=True)).to_be_in_viewport(ratio=1)
+
+    page.get_by_role("button", name="Mark 1: 7").click()
+    expect(page.get_by_role("button", name="Mark 1: 7")).to_have_attribute("aria-pressed", "true")
     page.get_by_role("radio", name="1", exact=True).click()
+    expect(prediction).to_have_text("11")
+    expect(page).to_have_url(re.compile("network=copy"))
+    page.reload()
     expect(metric(page, "Right on your samples")).to_have_text("100%")
-    expect(metric(page, "Second opinion")).to_have_text("1")
-    expect(metric(page, "Prediction")).to_have_text("7")
+    draw(page, [(0.1, 0.2), (0.5, 0.2), (0.25, 0.85)])
+    expect(prediction).to_have_text("1")
+    button(page, "Back to the original").click()
+    expect(prediction).to_have_text("7")
+    choose(page, "Network", "Your copy")
     button(page, "Forget my handwriting").click()
-    expect(metric(page, "Second opinion")).to_have_count(0)
+    expect(metric(page, "Right on your samples")).to_have_count(0)
+    expect(prediction).to_have_text("7")
 
 
 def test_a_run_still_training_answers_beside_the_shipped_network(visit):
@@ -129,5 +154,5 @@ def test_a_correction_outlasts_clear_and_a_resting_pen_keeps_its_answer(visit):
     page.mouse.down()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 0.9 * box["height"], steps=5)
     expect(metric(page, "Right on your samples")).to_have_text("100%")
-    expect(metric(page, "Second opinion")).to_have_text("1")
+    sees(page, "Your copy")
     expect(metric(page, "Prediction")).to_have_text("1")

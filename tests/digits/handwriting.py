@@ -44,6 +44,12 @@ def encoded(image, format="PNG", **options):
     return file.getvalue()
 
 
+def number(text):
+    """Digits side by side, in a box 100 high."""
+    shapes = dict(reversed(DIGITS))
+    return [s for at, sign in enumerate(text) for s in placed(shapes[int(sign)], 100, 95 * at, 0)]
+
+
 def photo(strokes, grid=None, tilt=0, desk=False, pen=(45, 65, 160), width=6, size=600, shadow=0.5):
     """A phone's photo: lying on its side, with an EXIF note of that, a shadow and noise."""
     image = Image.new("RGB", (1500, 2000), (226, 221, 208))

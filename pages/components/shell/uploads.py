@@ -1,6 +1,7 @@
 """The widget for uploads."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import cast
 
 import streamlit as st
@@ -15,9 +16,17 @@ from pages.components.shell.visitor import visitor
 
 
 def take_file(
-    label: str, slot: str, types: list[str], megabytes: int, use: Callable[[bytes, str], None]
+    label: str,
+    slot: str,
+    types: list[str],
+    megabytes: int,
+    use: Callable[[bytes, str], None],
+    refuse: Callable[[str], None] | None = None,
 ) -> None:
-    """An uploader that hands each file to `use` and then lets go of it."""
+    """An uploader that hands each file to `use` and then lets go of it.
+
+    A refusal is shown below it, unless there is a `refuse` to take the message.
+    """
     key = f"upload.{slot}.{st.session_state.get(f'uploads.{slot}', 0)}"
 
     def arrive() -> None:
@@ -37,7 +46,8 @@ def take_file(
             try:
                 read_in_turn(visitor(), file.getvalue(), file.name, use)
             except Refusal as refusal:
-                st.session_state[f"refused.{slot}"] = f"{file.name}: {refusal}"
+                keep = partial(st.session_state.__setitem__, f"refused.{slot}")
+                (refuse or keep)(f"{file.name}: {refusal}")
             finally:
                 del st.session_state[f"arrived.{slot}"]
     if refused := st.session_state.get(f"refused.{slot}"):

@@ -3,6 +3,7 @@
 // While the pen is down it goes over the wire (draw/wire.py) if that is open, else to the page.
 const RESEND_MS = 1500
 const WIRE_MS = 40 // between drawings, at least
+const UNDO_STEPS = 200
 
 export default function ({ data, parentElement, setStateValue }) {
   const canvas = parentElement.querySelector("canvas")
@@ -11,14 +12,23 @@ export default function ({ data, parentElement, setStateValue }) {
   return canvas.pad.close
 }
 
+// Give `parent` so many children, and update each. Those that stay keep their focus.
+function fill(parent, count, tag, update) {
+  while (parent.children.length > count) parent.lastChild.remove()
+  while (parent.children.length < count) parent.append(document.createElement(tag))
+  ;[...parent.children].forEach(update)
+}
+
 function makePad(canvas, root, first) {
   const { side, pen, mostPoints } = first
   const context = canvas.getContext("2d")
   context.scale(canvas.width / side, canvas.height / side)
-  Object.assign(context, { imageSmoothingEnabled: false, strokeStyle: "#fff", lineWidth: pen })
+  Object.assign(context, { strokeStyle: "#fff", lineWidth: pen })
   context.lineCap = context.lineJoin = "round"
-  const backdrop = Object.assign(new Image(), { onload: paint })
+  const backdrop = Object.assign(new Image(), { onload: () => (paint(), showFound(found)) })
+  const [boxes, picks, refusal] = ["#boxes", "#picks", "#refusal"].map(id => root.querySelector(id))
   let strokes = [], sample = null, pointer = null, upload = first.upload
+  let earlier = [], found = null, frames = []
   let serial = first.answered, sent = serial, answered = serial, send, timer
   let wire, wireAddress, wired = serial, wireBusy = false
   const onWire = () => pointer !== null && wire?.readyState === WebSocket.OPEN
@@ -32,13 +42,51 @@ function makePad(canvas, root, first) {
 
   function paint() {
     context.clearRect(0, 0, side, side)
-    if (backdrop.getAttribute("src")) context.drawImage(backdrop, 0, 0, side, side)
+    context.imageSmoothingEnabled = Boolean(upload) // a test digit shows its pixels
+    if (backdrop.getAttribute("src")) context.drawImage(backdrop, ...sheet().map(at => at * side))
     strokes.forEach(trace)
   }
 
+  // The left, top, width and height of what was read, as shares of the pad.
+  function sheet() {
+    const shape = (backdrop.getAttribute("src") && backdrop.width / backdrop.height) || 1
+    const [width, height] = [Math.min(1, shape), Math.min(1, 1 / shape)]
+    return [(1 - width) / 2, (1 - height) / 2, width, height]
+  }
+
+  // A frame around each mark, and a button that picks it.
+  function showFound(next) {
+    if (next?.serial < found?.serial) return
+    found = next
+    const [x, y, width, height] = sheet(), marks = found?.boxes ?? []
+    const margin = (upload ? 3 : pen / 2 + 3) / side
+    frames = marks.map(({ box: [left, top, right, bottom] }) => [
+      x + left * width - margin, y + top * height - margin,
+      (right - left) * width + 2 * margin, (bottom - top) * height + 2 * margin,
+    ])
+    fill(boxes, marks.length, "div", (box, index) => {
+      const [left, top, width, height] = frames[index].map(share => `${100 * share}%`)
+      Object.assign(box.style, { left, top, width, height })
+      box.classList.toggle("picked", index === found.picked)
+      box.classList.toggle("high", frames[index][1] < 0.05)
+      fill(box, 1, "span", label => (label.textContent = marks[index].sign))
+    })
+    fill(picks, marks.length > 1 ? marks.length : 0, "button", (button, index) => {
+      const { sign, line } = marks[index]
+      Object.assign(button, { textContent: sign, ariaLabel: `Mark ${index + 1}: ${sign}` })
+      button.style.gridColumnStart = line !== marks.at(index - 1).line ? 1 : "auto"
+      button.ariaPressed = index === found.picked
+      button.onclick = () => pick(index)
+    })
+  }
+
+  function pick(index) {
+    send("picked", [serial, upload, index])
+  }
+
   function setBackdrop(source) {
-    if (source) backdrop.src = source
-    else backdrop.removeAttribute("src")
+    if (!source) backdrop.removeAttribute("src")
+    else if (source !== backdrop.getAttribute("src")) backdrop.src = source
     paint()
   }
 
@@ -70,7 +118,9 @@ function makePad(canvas, root, first) {
     wire = new WebSocket(new URL(wireAddress, location).href.replace("http", "ws"))
     wire.onclose = () => (hangUp(), tell())
     wire.onmessage = ({ data }) => {
-      for (const figure of JSON.parse(data)) window.penFigures?.[figure.key]?.(figure)
+      const [marks, ...figures] = JSON.parse(data)
+      showFound(marks)
+      for (const figure of figures) window.penFigures?.[figure.key]?.(figure)
       setTimeout(() => ((wireBusy = false), tell()), wire.sentAt + WIRE_MS - performance.now())
     }
   }
@@ -80,17 +130,36 @@ function makePad(canvas, root, first) {
     tell()
   }
 
+  function remember() {
+    earlier = [...earlier.slice(-UNDO_STEPS), [[...strokes], sample]]
+  }
+
+  // Whatever was shown of a picture, or of another drawing, goes at once.
+  function wipe() {
+    ;[upload, refusal.textContent] = ["", ""]
+    setBackdrop(null)
+    showFound({ serial: serial + 1 })
+  }
+
   function replace(nextStrokes, nextSample = null) {
     ;[strokes, sample] = [nextStrokes, nextSample]
-    setBackdrop(null)
+    wipe()
     changed()
   }
 
-  function addPoint(event) {
+  function start(nextSample) {
+    if (strokes.length || sample !== null) remember()
+    replace([], nextSample)
+  }
+
+  function shares(event) {
     const box = canvas.getBoundingClientRect()
+    return [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height]
+  }
+
+  function addPoint(event) {
     const place = share => Math.round(10 * side * Math.min(1, Math.max(0, share))) / 10
-    const x = place((event.clientX - box.left) / box.width)
-    const y = place((event.clientY - box.top) / box.height)
+    const [x, y] = shares(event).map(place)
     const last = strokes.at(-1).at(-1)
     const points = strokes.reduce((sum, stroke) => sum + stroke.length, 0)
     if (last && (points >= mostPoints || Math.hypot(x - last[0], y - last[1]) < 1)) return
@@ -101,11 +170,15 @@ function makePad(canvas, root, first) {
 
   canvas.onpointerdown = event => {
     if (pointer !== null || event.button !== 0) return
+    const [x, y] = shares(event)
+    const hit = frames.findIndex(([l, t, w, h]) => l < x && x < l + w && t < y && y < t + h)
+    if (upload && frames.length > 1 && hit >= 0) return pick(hit)
     pointer = event.pointerId
     canvas.setPointerCapture(pointer)
     connect()
+    remember()
+    if (!strokes.length) wipe()
     sample = null
-    setBackdrop(null)
     strokes.push([])
     addPoint(event)
   }
@@ -115,9 +188,9 @@ function makePad(canvas, root, first) {
     tell()
   }
   root.querySelector("#sample").hidden = Boolean(first.bare)
-  root.querySelector("#undo").onclick = () => replace(strokes.slice(0, -1))
-  root.querySelector("#clear").onclick = () => replace([])
-  root.querySelector("#sample").onclick = () => replace([], Math.floor(Math.random() * 1e6))
+  root.querySelector("#undo").onclick = () => replace(...(earlier.pop() ?? [strokes.slice(0, -1)]))
+  root.querySelector("#clear").onclick = () => start(null)
+  root.querySelector("#sample").onclick = () => start(Math.floor(Math.random() * 1e6))
 
   return {
     close: () => ((timer = clearTimeout(timer)), hangUp()),
@@ -129,11 +202,17 @@ function makePad(canvas, root, first) {
         hangUp()
         connect()
       }
-      if (data.upload !== upload) {
-        ;[upload, strokes] = [data.upload, []]
-        if (!upload) replace([]) // the server has let go of the picture
+      if (answered === serial && !first.bare) {
+        if (data.upload && data.upload !== upload) {
+          if (strokes.length) remember()
+          ;[strokes, sample] = [[], null]
+          canvas.parentElement.scrollIntoView({ block: "nearest", behavior: "smooth" })
+        }
+        if (upload && !data.upload) return replace([]) // the server has let go of the picture
+        ;[upload, refusal.textContent] = [data.upload, data.refusal]
+        setBackdrop(data.backdrop)
+        showFound(data.found)
       }
-      if (answered === serial && data.backdrop) setBackdrop(data.backdrop)
       if (answered === sent || !timer) flush() // a new session has to be sent the drawing again
     },
   }

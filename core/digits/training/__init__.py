@@ -1,0 +1,1 @@
+"""What the shipped network learns from, besides MNIST."""
