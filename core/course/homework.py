@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, urlencode
 from core.course.figures import Figures
 from core.course.goals import Condition, Goal
 from core.course.measures import MEASURES
-from core.data.sources import DATASETS, Source
+from core.data.sources import Source
 from core.data.toys import Toy
 from core.errors import Refusal
 from core.recipe import FIRST_WEIGHTS, Recipe
@@ -51,7 +51,7 @@ class Homework(Settings):
     ).default(())
     fix: bool = Flag("Offer Fix it", "Whether a run that goes wrong can be mended.").default(False)
     # Where students start:
-    kind: str = Choice("Data", "", {k: it.title for k, it in DATASETS.items()}).default("mnist")
+    kind: str = Text("Data", "", 40).default("mnist")
     detail: str = Text("Its options", "", LONGEST).default("")
     title: str = Text("Its title", "", 200).default("")
     digest: str = Text("Its digest", "Of an uploaded table.", 16).default("")

@@ -115,7 +115,7 @@ def _mistakes(where: str) -> Iterator[None]:
 
 def _check_types(value: Any, kind: Any, name: str) -> None:
     outer: Any = get_origin(kind) or kind
-    if not isinstance(value, (int, float) if outer is float else outer):
+    if not issubclass(type(value), (int, float) if outer is float else outer):
         raise ValueError(f"{name} should be {_KINDS[outer]}")
     if is_dataclass(value):
         for field_name, field_kind in get_type_hints(kind).items():

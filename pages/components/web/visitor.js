@@ -2,6 +2,7 @@
 export default function ({ data, setStateValue, setTriggerValue }) {
   const id = keptId(data.id)
   if (id !== data.id) setStateValue("id", id)
+  document.documentElement.dataset.recognised = "" // see frame.css
 
   // Streamlit may reconnect to a new session without running the page, which then stays dead.
   const app = document.querySelector(".stApp")
