@@ -14,7 +14,7 @@ from benchmarks.report import parser, report, show, warm_lab
 from core.data.mnist import mnist
 from core.digits.marks import Sheet, find_marks
 from core.digits.pictures import from_picture
-from core.digits.reader import SURE, shipped_network
+from core.digits.reader import SURE, judge, shipped_network
 from core.digits.strokes import PAD, Strokes, from_strokes, parse_strokes, prepare
 from core.digits.training import hands
 from core.digits.training.sources import KEPT_OUT, PEN_DIGITS, Written, pen_digits, sketches
@@ -40,7 +40,7 @@ def on_the_pad(strokes: Strokes, rng: np.random.Generator, smallest: float = 0.2
 
 def read(lab: Lab, sheet: Sheet, prepared: bool = True) -> tuple[str, bool]:
     """The page's answer, and whether it is a confident one."""
-    marks = find_marks(sheet, lab.judge, prepared)
+    marks = find_marks(sheet, judge, prepared)
     x = np.array([mark.pixels.ravel() for mark in marks])
     chances = lab.call_quick(probes.glance, shipped_network(), x)
     signs = ["?" if mark.doubt else str(p.argmax()) for mark, p in zip(marks, chances, strict=True)]

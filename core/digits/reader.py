@@ -7,6 +7,7 @@ what ink is a digit. With the first ten it is a digit reader like any that a vis
 from functools import cache
 
 import numpy as np
+from scipy.special import softmax
 
 from core.data.dataset import FILES, Shape
 from core.recipe import Recipe
@@ -40,3 +41,16 @@ def shipped_network() -> Network:
     *hidden, kernel, bias = judge_network().weights
     weights = [*hidden, kernel[:, :NO_DIGIT], bias[:NO_DIGIT]]
     return Network("shipped", RECIPE, Shape(784, NO_DIGIT, pixels=True), weights)
+
+
+def judge(x: np.ndarray) -> np.ndarray:
+    """The probabilities of each digit and of none, for pixels [rows, 784].
+
+    This is asked at every move of the pen, and a trip to a worker takes longer than the sums.
+    Unlike `@`, `einsum` starts no threads in the server.
+    """
+    weights, h = judge_network().weights, x / np.float32(255)
+    for kernel, bias in zip(weights[::2], weights[1::2], strict=True):
+        scores = np.einsum("ri,io->ro", h, kernel) + bias
+        h = np.maximum(scores, 0)
+    return softmax(scores, axis=1)

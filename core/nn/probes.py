@@ -114,9 +114,8 @@ def distorted(pixels: np.ndarray, y: np.ndarray, kinds: tuple[str, ...], seed: i
     return np.round(255 * x.numpy().clip(0, 1)).astype(np.uint8)
 
 
-def warm_up(network: Network, judge: Network) -> None:
+def warm_up(network: Network) -> None:
     """Trace the reading of digits ahead of the first drawing."""
     blank = np.zeros((1, 784), np.uint8)
     read_digit(network, blank)
     glance(network, blank)
-    glance(judge, blank)

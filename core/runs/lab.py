@@ -13,7 +13,7 @@ import numpy as np
 from core.data.mnist import mnist
 from core.data.plan import Plan
 from core.data.sources import MNIST
-from core.digits.reader import judge_network, shipped_network
+from core.digits.reader import shipped_network
 from core.digits.tuning import MOST_FORGOTTEN, rehearsal, tuning_recipe
 from core.errors import Refusal, logged
 from core.recipe.presets import DIGITS
@@ -93,10 +93,6 @@ class Lab:
         with self._reserve(plan.structure) as worker:
             return worker.call(function, *args, **kwargs)
 
-    def judge(self, x: np.ndarray) -> np.ndarray:
-        """The probabilities of each digit and of none, for rows of pixels."""
-        return self.call_quick(probes.glance, judge_network(), x)
-
     def prepare_tuning(self, network: Network) -> None:
         """Compile the tuning in idle time, ahead of the first correction."""
         self._scheduler.precompile(tuning_recipe(network.recipe), rehearsal())
@@ -122,7 +118,7 @@ class Lab:
         return tuned
 
     def wait_until_warm(self) -> None:
-        self.call_quick(probes.warm_up, shipped_network(), judge_network())
+        self.call_quick(probes.warm_up, shipped_network())
         self._scheduler.wait_for(self._scheduler.is_warm)
 
     def close(self) -> None:
@@ -150,7 +146,7 @@ class Lab:
 
     def _warm_up_probe(self) -> None:
         with logged("Warming up the probe worker"), suppress(Refusal):
-            self.call_quick(probes.warm_up, shipped_network(), judge_network())
+            self.call_quick(probes.warm_up, shipped_network())
 
     def _keep_house(self) -> None:
         seen: dict[str, float] = {}  # when each visitor with work in hand was last here

@@ -6,7 +6,7 @@ from scipy import ndimage
 
 from core.data.mnist import mnist
 from core.digits.marks import find_marks
-from core.digits.reader import shipped_network
+from core.digits.reader import judge, judge_network, shipped_network
 from core.digits.strokes import from_strokes, parse_strokes, prepare
 from core.digits.training import hands
 from core.digits.training.sources import KEPT_OUT, pen_digits
@@ -18,6 +18,12 @@ from tests.digits.handwriting import DIGITS, arc, number, placed
 def test_the_shipped_network_on_the_test_set(lab):
     answers = lab.call_quick(probes.predict, shipped_network(), mnist().x_test)
     assert np.mean(answers.argmax(axis=1) == mnist().y_test) >= 0.994
+
+
+def test_the_judge_in_the_server_agrees_with_keras(lab):
+    x = np.r_[mnist().x_test[:20], np.random.default_rng(0).integers(0, 255, (5, 784), np.uint8)]
+    expected = lab.call_quick(probes.predict, judge_network(), x)
+    np.testing.assert_allclose(judge(x), expected, atol=1e-5)
 
 
 def test_writers_kept_out_of_training_are_read(lab):

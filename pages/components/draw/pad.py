@@ -13,12 +13,12 @@ from core.data.mnist import SIDE, mnist
 from core.digits import strokes
 from core.digits.marks import Mark, find_marks
 from core.digits.pictures import files, from_picture
+from core.digits.reader import judge
 from core.errors import Refusal
 from pages.components.charts.palette import picture
 from pages.components.draw import wire
 from pages.components.shell import uploads
 from pages.components.shell.browser import component
-from pages.components.shell.frame import lab
 
 GEOMETRY = {"side": strokes.PAD, "pen": strokes.PAD_PEN, "mostPoints": strokes.MAX_POINTS}
 
@@ -56,7 +56,7 @@ def _take_picture(content: bytes, name: str) -> None:
     sheet = from_picture(content)
     Image.fromarray(np.asarray(sheet.photo)).save(file := io.BytesIO(), "WEBP", method=1)
     photo = f"data:image/webp;base64,{base64.b64encode(file.getvalue()).decode()}"
-    found = (find_marks(sheet, lab().judge, prepare) for prepare in (True, False))
+    found = (find_marks(sheet, judge, prepare) for prepare in (True, False))
     _keep_upload(*(Content(0, marks, backdrop=photo) for marks in found))
 
 
@@ -73,7 +73,7 @@ def picture_uploader() -> None:
 def drawn(sent: dict, prepare: bool) -> Content:
     """This needs no script run."""
     lines = strokes.parse_strokes(sent.get("strokes", []))
-    marks = find_marks(strokes.from_strokes(lines), lab().judge, prepare) if lines else []
+    marks = find_marks(strokes.from_strokes(lines), judge, prepare) if lines else []
     return Content(sent["serial"], marks, by_pen=bool(marks))
 
 
