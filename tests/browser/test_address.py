@@ -58,20 +58,21 @@ def test_a_drag_outlasts_a_run_of_the_page(visit):
 def test_an_experiment_is_one_step_of_history_and_its_banner_is_for_its_recipe(visit):
     page = visit("")
     home = page.url
-    go_to(page, "Why do zeros never learn?")
-    sees(page, "Press Train. Equal units")
+    settled(page)
+    page.goto(f"{home}mnist_trainer?init=zeros&experiment=zeros")
+    sees(page, "Why do zeros never learn?")
     settled(page)
     address = page.url
     go_to(page, "MNIST")
     settled(page)
     assert page.url == address
     choose(page, "Preset", "Default")
-    expect(page.get_by_text("Equal units")).to_have_count(0)
+    expect(page.get_by_text("Why do zeros")).to_have_count(0)
     page.go_back()
-    sees(page, "Press Train. Equal units")
+    sees(page, "Why do zeros never learn?")
     assert_agreement(page)
     page.go_back()
-    sees(page, "Guess the answer first")
+    sees(page, "Watch a network learn")
     assert page.url == home
     assert not page.evaluate("navigation.canGoBack")
 

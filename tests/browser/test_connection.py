@@ -28,7 +28,7 @@ def test_a_returning_visitor_on_a_new_server_then_a_drop_and_a_restart(visit, tm
         sees(page, "Open your latest")
         train(page, 2, until="Training: epoch")
         go_to(page, "Home")
-        sees(page, "Experiments")
+        sees(page, "Watch a network learn")
         page.context.set_offline(True)
         page.evaluate("socket.close()")
         page.wait_for_timeout(2000)
