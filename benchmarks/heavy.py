@@ -133,9 +133,7 @@ def heavy_steps(lab: Lab, folder: Path) -> Iterator[str]:
         return upload(lab, HEAVY, (folder / name).read_bytes(), name)
 
     def train(source: Source) -> Run:
-        problem = session.problem(source)
-        recipe = source.spec.presets_for(len(problem.rows), bool(problem.classes))["Default"]
-        return session.wait(session.start(source, recipe))
+        return session.wait(session.start(source, session.problem(source).default_recipe))
 
     def compare(run: Run) -> None:
         baselines.fit(HEAVY, session.dataset(run.source, run.recipe.but(scaling="standard")))

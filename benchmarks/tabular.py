@@ -15,7 +15,7 @@ from core.data.sources import Source
 from core.diagnosis import Reference, diagnose
 from core.errors import Refusal
 from core.recipe import Recipe
-from core.recipe.presets import HOUSING, table_recipe
+from core.recipe.presets import HOUSING
 from core.runs import questions
 from core.runs.lab import Lab
 from core.runs.own_table import Uploaded
@@ -85,7 +85,7 @@ def own_table(lab: Lab, path: Path, options: argparse.Namespace) -> dict[str, An
 
     source = upload.offer(session)
     problem = session.problem(source)
-    recipe = table_recipe(len(problem.rows), bool(problem.classes))
+    recipe = problem.default_recipe
     run, data = trained(session, "default recipe", source, recipe), session.dataset(source, recipe)
     show("megabytes, with the workers", megabytes(psutil.Process()))
     finding = diagnose(run, Reference.of(source, data))

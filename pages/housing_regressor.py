@@ -31,8 +31,7 @@ else:
     special["Predict new rows"] = when_trained(predict_view)
     with st.container(), frame.refusals_shown():
         if source := own_table() or earlier_table():
-            problem = session().problem(source)
-            default = spec.presets_for(len(problem.rows), bool(problem.classes))["Default"]
+            default = session().problem(source).default_recipe
 if source == HOUSING:
     district = Form("district", District()).open()
     special["Map and what if"] = when_trained(partial(map_view, district))

@@ -21,6 +21,7 @@ from core.data.tables import Column, Layout
 from core.data.tables.cells import counted
 from core.errors import Refusal
 from core.recipe import Recipe
+from core.recipe.presets import table_recipe
 
 TEST_SHARE = 0.2
 SPLIT_SEED = 42
@@ -30,6 +31,7 @@ MAX_CATEGORIES = 100  # of one column; rarer ones share the all-zero code
 MAX_CELLS = 50_000_000  # rows times inputs
 LARGEST = 1e30  # float32 ends soon after
 QUANTILES = 200
+PICTURES = 1000  # training rows, from which on a network reads pictures better than a line
 MARGIN = 0.1  # of the training range, by which a new value may pass either end unremarked
 CYCLES = [f"{unit} {wave}" for unit in ("month", "day_of_week", "hour") for wave in ("sin", "cos")]
 
@@ -105,6 +107,11 @@ class Problem:
         return () if is_numeric_dtype(target) else tuple(sorted(target.unique()))
 
     @cached_property
+    def default_recipe(self) -> Recipe:
+        classify, first = bool(self.classes), self.train[:PICTURES][self.features]
+        return table_recipe(len(self.rows), classify, classify and _are_pictures(first))
+
+    @cached_property
     def nbytes(self) -> int:
         return int(self.rows.memory_usage(deep=True).sum())
 
@@ -113,6 +120,17 @@ class Problem:
 class Prepared:
     inputs: list[Input]
     data: Dataset
+
+
+def _are_pictures(rows: pd.DataFrame) -> bool:
+    """Whether the columns are pixels: many, on one scale, and each much like its neighbour."""
+    x = rows.select_dtypes("number").astype(float).dropna(axis=1)
+    x = x.loc[:, x.std() > 0]
+    if len(x) < PICTURES or x.shape[1] < 50:
+        return False
+    z, span = ((x - x.mean()) / x.std()).to_numpy(), x.max() - x.min()
+    alike = np.median((z[:, 1:] * z[:, :-1]).mean(axis=0))
+    return bool(alike > 0.25 and span.median() > 0.9 * span.max() and x.min().median() == 0)
 
 
 def _in_time_order(rows: np.ndarray, times: pd.Series) -> np.ndarray:

@@ -1,12 +1,13 @@
 """Early stopping: a run answers with the weights of the epoch that did best on validation rows."""
 
 import math
+from functools import cached_property
 
 import keras
 import numpy as np
 
 from core.data.dataset import Dataset
-from core.nn.model import first_weights
+from core.nn.model import as_inputs, first_weights
 from core.nn.scoring import Scorer
 from core.recipe import Recipe
 from core.records import Score
@@ -50,8 +51,22 @@ class EarlyStopping:
             self.score, self.weights = score, self.model.get_weights()
 
     def _improves(self, score: Score, best: Score) -> bool:
-        # Few validation rows can favour an epoch by luck, so the linear model is given up only
-        # for a gain larger than luck would explain.
         linear = self.recipe.shortcut and best.epoch == 0
-        luck = min(0.3, 8 / len(self.split.validation)) if linear else 0
-        return (score.validation_loss or 0) < (best.validation_loss or 0) * (1 - luck)
+        to_beat = (best.validation_loss or 0) * (self._beyond_luck if linear else 1)
+        return (score.validation_loss or 0) < to_beat
+
+    @cached_property
+    def _beyond_luck(self) -> float:
+        """The share of the line's validation loss that an epoch must get below to replace it.
+
+        Few rows can favour an epoch by luck. So can many in time order: where each error is much
+        like the one before, with correlation r, (1 + r) / (1 - r) rows tell no more than one.
+        """
+        rows = self.split.validation
+        share = 1 - min(0.3, 8 / len(rows))
+        if self.data.classes:
+            return share
+        line = self.model.get_layer("shortcut")(as_inputs(self.data.x[rows.start : rows.stop]))
+        errors = self.data.y[rows.start : rows.stop] - np.asarray(line, float)[:, 0]
+        r = errors[1:] @ errors[:-1] / (errors @ errors or 1)
+        return max(0.05, share ** ((1 + r) / (1 - r))) if r > 0.5 else share

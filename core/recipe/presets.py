@@ -65,17 +65,18 @@ TOYS = {
 }
 
 
-def table_recipe(rows: int, classify: bool = False) -> Recipe:
+def table_recipe(rows: int, classify: bool = False, pictures: bool = False) -> Recipe:
     """The default for a visitor's table, with a few thousand steps whatever its size.
 
     It starts as linear or logistic regression, and keeps a later epoch only if validation rows
-    prefer it.
+    prefer it. Not so for `pictures`: among so many pixels the line fits every training row, which
+    leaves the network nothing to learn from.
     """
     batch_size = 32 if rows < 2_000 else 128 if rows < 50_000 else 512
     l1 = 0.15 / rows  # few rows need help in ignoring useless columns
     if classify:  # cross-entropy's gradients are smaller, and a larger penalty erases the network
         l1 = min(l1, 0.0003)
-    return Recipe(
+    recipe = Recipe(
         hidden=(128, 64),
         init="glorot",
         learning_rate=0.01 if rows < 2_000 else 0.005,
@@ -88,3 +89,5 @@ def table_recipe(rows: int, classify: bool = False) -> Recipe:
         early_stopping=True,
         shortcut=True,
     )
+    # Standard scaling would blow up the pixels that are nearly always blank.
+    return recipe.but(shortcut=False, scaling="min_max", smoothing=0.05) if pictures else recipe

@@ -1,11 +1,14 @@
 """A table's default recipe against scikit-learn's linear models."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.datasets import load_digits
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import log_loss
 
 from core.data.dataset import Dataset
+from core.data.tabular import Problem, prepare_problem
 from core.nn.engine import advance
 from core.nn.probes import predict
 from core.recipe.presets import table_recipe
@@ -52,6 +55,37 @@ def test_defaults_leave_the_line_when_the_classes_are_not_linear():
     data.y[:] = data.x[:, 0] * data.x[:, 1] > 0
     assert logistic(data).score(data.x_test, data.y_test) < 0.65
     assert advance(SMALL, data)[0].score.test_metric > 0.85
+
+
+def beside_the_line(seed, target):
+    """The default's test error over linear regression's, for 1,000 days in their order."""
+    rng = np.random.default_rng(seed)
+    days = pd.DataFrame({"on": pd.date_range("2015", periods=1000), "x": rng.normal(size=1000)})
+    problem = Problem.of(days.assign(y=target(rng, days.x)), "y", ["on", "x"], days.on)
+    data = prepare_problem(problem, problem.default_recipe).data
+    line = LinearRegression().fit(data.x_train.astype(float), data.y_train)
+    error = np.sqrt(np.mean((line.predict(data.x_test) - data.y_test) ** 2)) * data.target_scale
+    return advance(problem.default_recipe, data)[0].score.test_metric / error
+
+
+def test_rows_in_time_order_leave_the_line_for_a_pattern_but_not_by_luck():
+    for seed in range(3):
+        assert beside_the_line(seed, lambda rng, x: np.cumsum(rng.normal(0.1, 1, 1000))) < 1.01
+    assert beside_the_line(0, lambda rng, x: x.rolling(3, min_periods=1).mean() + x**2) < 0.7
+
+
+def test_pictures_are_learnt_without_the_line():
+    def problem(x):
+        table = pd.DataFrame(x).add_prefix("p")
+        return Problem.of(table.assign(y=pd.Categorical(y.astype(str))), "y", list(table))
+
+    x, y = load_digits(return_X_y=True)
+    recipe = problem(x).default_recipe
+    data = prepare_problem(problem(x), recipe).data
+    line = LogisticRegression(max_iter=500).fit(data.x_train, data.y_train)
+    assert advance(recipe, data)[0].score.test_metric >= line.score(data.x_test, data.y_test)
+    unrelated = np.random.default_rng(0).integers(17, size=x.shape)
+    assert (recipe.shortcut, problem(unrelated).default_recipe.shortcut) == (False, True)
 
 
 @pytest.mark.parametrize("classes", [2, 4])
