@@ -211,6 +211,7 @@ FILES = {
     "a.parquet": TIDY.to_parquet,
     "a.csv.gz": lambda: gzip.compress(TIDY.to_csv(sep=";", decimal=",").encode("cp1252")),
     "a.zip": lambda: zipped({"README": "x" * 9999, "a.tsv": TIDY.to_csv(sep="\t")}),
+    "b.zip": lambda: zipped({"a.csv.gz": gzip.compress(TIDY.to_csv().encode())}),
     "a.arff": lambda: (ARFF + ARFF.partition("@DATA")[2] * 9).encode(),
     "r.txt": lambda: TIDY.to_csv(sep=" ", index_label=False).encode(),
 } | {

@@ -47,30 +47,39 @@ def likely_target(columns: Sequence[Column], values: Values) -> str:
     for ending in (surest, OUTCOMES[1]):
         if named := [name for name in possible if re.search(rf"\b({ending})$", words[name])]:
             return named[-1]
-    ends = set(values(last).dropna().unique())
-    if last.startswith("Column "):  # no names: the label is first if the last looks like a feature
-        neighbour = set(values(possible[-2:][0]).dropna().unique())
-        alike = len(ends & neighbour) > 0.8 * len(ends | neighbour) or len(ends) == 1
-        labels = set(values(first).dropna().unique())
-        is_label = 1 < len(labels) <= FEW and labels != ends and _are_labels(labels)
-        return first if is_label and (alike or len(ends) > FEW) else last
+    if last.startswith("Column "):
+        return _likely_end(columns, first, possible[-2:], values)
     # Where several columns hold categories, they are taken for features unless the last says yes.
     numbers = [column.name for column in columns if column.kind == "number"]
-    return (
-        last if len(ends) == 2 or len(numbers) >= len(possible) - 1 else (numbers or possible)[-1]
+    plain = values(last).nunique() == 2 or len(numbers) >= len(possible) - 1
+    return last if plain else (numbers or possible)[-1]
+
+
+def _likely_end(columns: Sequence[Column], first: str, last: list[str], values: Values) -> str:
+    """Without names, the target comes first if the last column looks like something else."""
+    if columns[-1].kind == "identifier" and not columns[-1].missing and first == columns[0].name:
+        return first  # the last place is taken by the rows' names
+    if _is_whole(start := values(first)) and start.nunique() > 0.9 * len(start):  # their numbers
+        first = next((it.name for it in columns[1:2] if it.kind == "category"), first)
+    labels, neighbour, ends = (
+        set(values(it).dropna().unique()) for it in (first, last[0], last[-1])
     )
+    alike = len(ends & neighbour) > 0.8 * len(ends | neighbour) or len(ends) == 1
+    is_label = 1 < len(labels) <= FEW and labels != ends and _are_labels(labels)
+    return first if is_label and (alike or len(ends) > FEW) else last[-1]
 
 
 def _are_labels(values: set) -> bool:
     return all(isinstance(it, str) or (it % 1 == 0 and abs(it) <= FEW) for it in values)
 
 
+def _is_whole(values: pd.Series) -> bool:
+    return values.dtype == float and not (values.dropna() % 1).any()
+
+
 def may_be_classes(values: pd.Series) -> bool:
     """Whether a column holds a few whole numbers, which could be amounts or name classes."""
-    if values.dtype != float:
-        return False
-    levels = values.dropna().unique()
-    return 1 < len(levels) <= FEW and not (levels % 1).any()
+    return _is_whole(values) and 1 < values.nunique() <= FEW
 
 
 def likely_classes(name: str, values: pd.Series) -> bool:

@@ -7,12 +7,17 @@ from python_calamine import CalamineWorkbook, SheetVisibleEnum
 BLOCK_CELLS = 250_000  # as Python's objects, which take several times the room
 
 
+def sheet_names(book: CalamineWorkbook | str) -> list[str]:
+    """The visible sheets of a workbook, or of the one at that path."""
+    book = CalamineWorkbook.from_path(book) if isinstance(book, str) else book
+    return [it.name for it in book.sheets_metadata if it.visible == SheetVisibleEnum.Visible]
+
+
 def sheet_text(
     path: str, wanted: str | None, most_cells: int, most_bytes: int
 ) -> tuple[list[str], str, list[bytearray]]:
     """The visible sheets, the `wanted` or largest one, and its columns with NUL after each cell."""
-    book = CalamineWorkbook.from_path(path)
-    names = [it.name for it in book.sheets_metadata if it.visible == SheetVisibleEnum.Visible]
+    names = sheet_names(book := CalamineWorkbook.from_path(path))
     chosen = [name for name in names if name == wanted] or names
     sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in chosen)
     sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)

@@ -13,6 +13,7 @@ from core.data import inputs as encoding
 from core.data.tables import Column, cells, dates, numbers
 from core.data.tables.arff import ARFF, arff_to_csv
 from core.data.tables.delimited import single_spaced
+from core.data.tables.layout import QUOTES
 from core.data.tables.sheet import unique_names
 from core.data.tables.table import UNREADABLE
 from core.data.tables.units import SYNONYMS
@@ -52,6 +53,7 @@ def table_module(problem: Problem, inputs: list[Input]) -> str:
     layout = problem.layout
     layout = replace(layout, encoding=layout.encoding or "utf-8", separator=layout.separator or ",")
     file = {name: getattr(layout, name) for name in ("member", "sheet", "encoding", "separator")}
+    file["quote"] = QUOTES[layout.quotes]
     file |= {"skip": layout.stacked or 0, "names": problem.names if layout.header == 0 else None}
     return array_module(
         "",

@@ -12,6 +12,7 @@ from core.data import tables, targets
 from core.data.predictions import predict_rows
 from core.data.sources import Source
 from core.data.tables import Correction, Layout
+from core.data.tables.layout import Grid
 from core.data.tabular import Problem, narrowed
 from core.errors import Refusal
 from core.records import Network
@@ -25,6 +26,50 @@ from core.runs.uploads import held, working_bytes
 PREVIEW_ROWS = 200
 CELL_BYTES = 20  # of a cell's text and value, while a table is understood
 STRING_BYTES = 60  # of a Python string, beyond its characters
+
+
+def take_table(visitor: str, content: bytes, name: str, chosen: Layout | None = None) -> None:
+    """Hold a file as the visitor's table, or else beside it if another guess might read it."""
+    forget_refused(visitor)
+    try:
+        Uploaded(content, name, chosen).hold(visitor)
+    except tables.TableError as error:
+        if not error.grid:
+            raise
+        refused = Refused(name, str(error), error.grid, chosen or Layout(), PackedFile(content))
+        held.put(visitor, "refused", refused, refused.file.nbytes + _preview_bytes(error.grid))
+
+
+def forget_refused(visitor: str) -> None:
+    held.drop(lambda owner, key, _: (owner, key) == (visitor, "refused"))
+
+
+def _changed(chosen: Layout, changes: dict[str, Any]) -> Layout:
+    """What depends on a change is guessed afresh."""
+    changed = replace(chosen, **changes)
+    if changes.keys() & {"member", "sheet"}:
+        return Layout(member=changed.member, sheet=changes.get("sheet"))
+    return replace(changed, stacked=None) if "header" in changes else changed
+
+
+def _preview_bytes(grid: Grid) -> int:
+    texts = [*grid.members, *(cell for row in grid.preview for cell in row)]
+    return sum(STRING_BYTES + len(text) for text in texts)
+
+
+class Refused(NamedTuple):
+    """A file that cannot be read in one layout."""
+
+    name: str
+    message: str
+    grid: Grid
+    chosen: Layout
+    file: PackedFile
+
+    def read_again(self, visitor: str, **changes: Any) -> None:
+        content = self.file.unpack()
+        with turns.shared.turn(visitor, working_bytes(content)):
+            take_table(visitor, content, self.name, _changed(self.chosen, changes))
 
 
 class Uploaded:
@@ -45,23 +90,19 @@ class Uploaded:
     @property
     def nbytes(self) -> int:
         labels = [label for column in self.columns for label in column.categories]
-        labels += [cell for row in self.sheet.grid.preview for cell in row]
         packed = self._file.nbytes + self._text.nbytes + self.values.nbytes
-        return packed + sum(STRING_BYTES + len(label) for label in labels)
+        return (
+            packed + _preview_bytes(self.sheet.grid) + sum(STRING_BYTES + len(it) for it in labels)
+        )
 
     def hold(self, visitor: str) -> None:
         held.put(visitor, "table", self, self.nbytes)
 
     def read_again(self, visitor: str, **changes: Any) -> None:
         """Hold the file in another layout instead. Choices about columns that remain are kept."""
-        chosen = replace(self.chosen, **changes)
-        if changes.keys() & {"member", "sheet"}:
-            chosen = Layout(member=chosen.member, sheet=changes.get("sheet"))
-        elif "header" in changes:
-            chosen = replace(chosen, stacked=None)
         content = self._file.unpack()
         with turns.shared.turn(visitor, working_bytes(content)):
-            other = Uploaded(content, self.name, chosen)
+            other = Uploaded(content, self.name, _changed(self.chosen, changes))
         other.ticks, other.as_classes = self.ticks, self.as_classes
         other.wanted_target, other.wanted_clock = self.wanted_target, self.wanted_clock
         if kept := {name: it for name, it in self.corrections.items() if name in other.examples}:

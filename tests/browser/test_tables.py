@@ -101,6 +101,13 @@ def test_each_guess_is_shown_and_corrected(visit):
     choose(page, "Separator", "Comma")
     sees(page, "61 rows and 1 column")
 
+    upload(page, "open.csv", b'size,price\n1,"2\n' + b"3,4\n5,6\n" * 15)
+    sees(page, "open.csv: Several rows seem to run into one cell")
+    page.get_by_role("combobox", name="Quotes").first.click()
+    page.get_by_role("option", name="None").click()
+    sees(page, "open.csv: 31 rows and 2 columns")
+    expect(page.get_by_text("Several rows seem")).to_have_count(0)
+
 
 def test_each_ambiguous_column_is_asked_about(visit):
     page = visit("housing_regressor?data=table")

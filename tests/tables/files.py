@@ -119,8 +119,8 @@ CLASSICS = {  # the text, its rows and columns, the likely target, and whether t
             [f'{n % 3 + 1}\t"car\'s make {n}"' for n in range(ROWS)],
         ),
         (ROWS, 6),
-        "Column 5",
-        True,
+        "Column 1",
+        False,
     ),
     "house-votes-84.data": (
         lines(",", pick("republican/democrat"), *[pick("y/n/y/n/?") for _ in range(5)]),
@@ -146,6 +146,12 @@ CLASSICS = {  # the text, its rows and columns, the likely target, and whether t
         ),
         (ROWS, 5),
         "Column 5",
+        True,
+    ),
+    "wdbc.data": (
+        lines(",", count("84{}7"), ["M", "B"] * (ROWS // 2), count("1{}.5"), count("0.0{}1")),
+        (ROWS, 4),
+        "Column 2",
         True,
     ),
     "abalone.data": (

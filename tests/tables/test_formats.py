@@ -13,7 +13,8 @@ import pytest
 
 from core.data import tables
 from core.data.tables import Layout, TableError, read_sheet
-from core.runs.own_table import Uploaded
+from core.runs.own_table import Uploaded, take_table
+from core.runs.uploads import held
 from tests.tables.files import ARFF, CLASSICS, ods, workbook, zipped
 
 CSV = b"a,b\n1,2\n3,4\n"
@@ -38,10 +39,10 @@ def test_classics_are_read_whole_with_their_task(name):
 @pytest.mark.parametrize(
     ("encoding", "town"),
     [
-        ("cp1252", "£5 Café"),
+        ("cp1252", "München"),
         ("cp1251", "Новгород"),
         ("gbk", "北京市海淀区"),
-        ("cp932", "東京都港区"),
+        ("cp932", "神奈川県横浜市みなとみらい"),
         ("cp949", "서울특별시"),
         ("big5", "臺北市信義區"),
     ],
@@ -50,9 +51,46 @@ def test_code_pages(encoding, town):
     assert cells(f"town,n\n{town},1\n{town},2\n".encode(encoding))["town"] == [town] * 2
 
 
-def test_a_rare_accent_far_down_is_western():
+@pytest.mark.parametrize(("encoding", "town"), [("cp1252", "£5 Café"), ("cp932", "東京都港区")])
+def test_a_code_page_that_few_words_do_not_give_away_can_be_chosen(encoding, town):
+    content = f"town,n\n{town},1\n{town},2\n".encode(encoding)
+    assert cells(content, encoding=encoding)["town"] == [town] * 2
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16-le"])
+def test_a_rare_accent_far_down(encoding):
     text = "town,n\n" + "Bonn,1\n" * 40_000 + "Köln,2\n"
-    assert cells(text.encode("cp1252"))["town"][-1] == "Köln"
+    assert cells(text.encode(encoding))["town"][-1] == "Köln"
+
+
+def test_plain_ascii_leaves_new_rows_free_to_be_utf8():
+    assert read_sheet(CSV).layout.encoding == "utf-8"
+
+
+def test_quotes_that_join_lines_are_told_and_can_be_overruled():
+    text = 'kind\ttext\nx\t"Go on\ny\tfine"\nx\tyes\n'
+    assert read_sheet(text.encode()).notes == ("Quotes carry 1 cell over several lines.",)
+    assert cells(text, quotes="none")["text"] == ['"Go on', 'fine"', "yes"]
+    assert cells("'a','b'\n'1,5','2'\n", quotes="single") == {"a": ["1,5"], "b": ["2"]}
+
+
+@pytest.mark.parametrize(
+    ("make", "change", "rows"),
+    [
+        (lambda: b'a,b\n1,"2\n' + b"3,4\n" * 5, {"quotes": "none"}, 6),
+        (lambda: b'a,b\n1,"' + b"well, so\n" * 5 + b'"\n2,x\n', {"quotes": "multiline"}, 2),
+        (lambda: (b"1;" + b"x," * 1001 + b"\n") * 3, {"separator": ";"}, 3),
+        (lambda: zipped({"a.csv": b" " * 99, "b.csv": CSV}), {"member": "b.csv"}, 2),
+        (lambda: workbook([["a"], [1]], [["x"]], extra="XFD1048576"), {"sheet": "Sheet1"}, 1),
+    ],
+)
+def test_a_guess_that_leads_to_a_refusal_can_be_corrected(make, change, rows):
+    take_table("corrector", make(), "file")
+    refused = held.get("corrector", "refused")
+    assert change.get("sheet") in (None, *refused.grid.sheets)
+    refused.read_again("corrector", **change)
+    assert (held.get("corrector", "refused"), held.get("corrector", "table").rows) == (None, rows)
+    held.forget("corrector")
 
 
 @pytest.mark.parametrize(
@@ -137,9 +175,12 @@ def test_parquet_keeps_its_types():
 
 def test_archives():
     assert cells(gzip.compress(CSV)) == CELLS
+    assert cells(gzip.compress(zipped({"t.csv": CSV}))) == CELLS
+    assert cells(zipped({"t.csv.gz": gzip.compress(CSV)})) == CELLS
+    assert cells(zipped({"Index": b"words " * 99, "d/": b"", "d/Collection": CSV})) == CELLS
     extras = {"README.txt": b"words " * 99, "__MACOSX/._t.csv": bytes(999), "t.names": b"x" * 999}
     content = zipped({**extras, "d/t.csv": CSV, "small.csv": b"x\n5\n"})
-    assert (cells(content), read_sheet(content).members) == (CELLS, ["d/t.csv", "small.csv"])
+    assert (cells(content), read_sheet(content).grid.members) == (CELLS, ["d/t.csv", "small.csv"])
     assert cells(content, member="small.csv") == {"x": ["5"]}
 
 
@@ -164,6 +205,7 @@ def sparse(rows):
         (lambda: parquet(x=[[1], [2]]), "“x” hold lists"),
         (lambda: b"@relation r\n@attribute a real\n@data\n{7 1}\n", "damaged line"),
         (lambda: sparse(100_000), "unpacks"),
+        (lambda: b"@relation r\n@attribute a real\n@data\n" + b"{9 1}\n" * 2_000_000, "rows"),
     ],
 )
 def test_refusals(make, cause):

@@ -1,6 +1,7 @@
 """Files as people save them all give the same sheet."""
 
 import datetime
+import gzip
 import io
 import zipfile
 
@@ -87,6 +88,9 @@ def test_short_rows_keep_their_place():
         ("state,n\nAverage,1\n" + "Good,2\n" * 150 + "Average,3\n", ["state", "n"], 152),
         ("state,on\nGood,1/2/24\nPoor,1/3/24\nAverage,1/4/24\n", ["state", "on"], 3),
         ("state,kind,n\nGood,Flat,1\nPoor,Loft,2\nAverage,Flat,3\n", ["state", "kind", "n"], 3),
+        ("".join(f"{'ab'[n % 2]}\tword{n}\n" for n in range(8)), ["Column 1", "Column 2"], 8),
+        ("Title\n1,,\n2,5,6\n3,7,8\n4,9,9\n", ["Column 1", "Column 2", "Column 3"], 4),
+        ("land,a,b,c\nPeru,1,2,3\nMali,4,5,6\nSao Tome and Principe,,,7\n", ["land", *"abc"], 3),
         ("a,a,\n1,2,3\n", ["a", "a (2)", "Column 3"], 1),
         ("town,2019,2020\n" + BODY, ["town", "2019", "2020"], 3),
         ("town,30d,60d\n" + BODY, ["town", "30d", "60d"], 3),
@@ -167,6 +171,8 @@ def test_a_workbook_that_unpacks_too_far_is_refused(monkeypatch):
         archive.writestr("xl/filler.xml", bytes(2**21))
     with pytest.raises(TableError, match="unpacks"):
         read_sheet(content.getvalue(), "table.xlsx")
+    with pytest.raises(TableError, match="unpacks"):
+        read_sheet(gzip.compress(content.getvalue()), "table.xlsx.gz")
 
 
 PIECES = [*',;\t\n\n\r" .-$%(/:e0159é\0', "kg", "NA", "1,234", "1.234", "1/2/2024", "Total"]

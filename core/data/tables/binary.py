@@ -6,8 +6,7 @@ A tiny one can ask for any amount of memory, as by one far-off cell, so a side p
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
-from contextlib import closing
-from dataclasses import replace
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +15,11 @@ import pyarrow.compute as pc
 from pyarrow.parquet import ParquetFile
 from python_calamine import CalamineError
 
-from core.data.workbook import sheet_text
+from core.data.workbook import sheet_names, sheet_text
 from core.side_process import SideProcess
 
 from .archive import DAMAGED
-from .layout import Grid, Layout
+from .layout import Grid
 from .limits import MAX_UNPACKED_BYTES, MAX_XLSX_CELLS, TableError, check_size, check_unpacked
 
 LOADING_BYTES = 130 * MAX_XLSX_CELLS
@@ -31,30 +30,35 @@ TOO_LARGE = (
 )
 
 
-def read_workbook(content: bytes, chosen: Layout) -> Grid:
-    limits = MAX_XLSX_CELLS, MAX_UNPACKED_BYTES
-    sheets, sheet, texts = _apart(sheet_text, content, chosen.sheet, *limits)
+def read_workbook(content: bytes, grid: Grid) -> None:
+    grid.settle(format="workbook", encoding=None, separator=None)
+    how = grid.layout.sheet, MAX_XLSX_CELLS, MAX_UNPACKED_BYTES
+    try:
+        grid.sheets, sheet, texts = _apart(LOADING_SECONDS, sheet_text, content, *how)
+    except TableError as error:
+        with suppress(TableError):  # another sheet may be small enough
+            grid.sheets = _apart(10, sheet_names, content) if str(error) == TOO_LARGE else ()
+        raise
+    grid.settle(sheet=sheet)
     check_size(0, len(texts), slack=2)
-    columns = [
-        pc.split_pattern(pa.array([it], pa.large_string()), "\0").values[:-1] for it in texts
-    ]
-    layout = replace(chosen, format="workbook", sheet=sheet, encoding=None, separator=None)
-    return Grid(columns, layout, sheets=sheets)
+    for text in texts:
+        grid.columns.append(pc.split_pattern(pa.array([text], pa.large_string()), "\0").values[:-1])
 
 
-def read_parquet(content: bytes, _: Layout) -> Grid:
-    return Grid(
-        _apart(_parquet_text, content), Layout("Parquet", header=1, stacked=0, every_row=True)
+def read_parquet(content: bytes, grid: Grid) -> None:
+    grid.settle(
+        format="Parquet", encoding=None, separator=None, header=1, stacked=0, every_row=True
     )
+    grid.columns = _apart(LOADING_SECONDS, _parquet_text, content)
 
 
-def _apart(read: Callable[..., Any], content: bytes, *args: Any) -> Any:
+def _apart(seconds: float, read: Callable[..., Any], content: bytes, *args: Any) -> Any:
     """The file goes by way of the disk, which saves several copies of it."""
     process = SideProcess(read.__module__, LOADING_BYTES)
     with tempfile.TemporaryDirectory() as folder, closing(process):
         (path := Path(folder, "table")).write_bytes(content)
         try:
-            return process.call(LOADING_SECONDS, read, str(path), *args)
+            return process.call(seconds, read, str(path), *args)
         except TableError:
             raise
         except (BrokenExecutor, MemoryError, TimeoutError) as error:

@@ -4,8 +4,6 @@ import csv
 import io
 import re
 from collections import Counter
-from dataclasses import replace
-from itertools import islice
 
 import chardet
 import numpy as np
@@ -16,39 +14,45 @@ from clevercsv.consistency import ConsistencyDetector
 from clevercsv.dialect import SimpleDialect
 
 from .arff import ARFF, arff_to_csv
-from .cells import matches
-from .layout import PREVIEW_ROWS, Grid, Layout
+from .cells import counted, matches
+from .layout import PREVIEW_ROWS, QUOTES, Grid
 from .limits import MAX_BYTES, TableError, check_size, check_unpacked
 
-WESTERN = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
-EASTERN = ["cp1251", "gb18030", "cp932", "cp949", "big5"]
-EASTERN_WORD = rb"(?<![A-Za-z])[\x80-\xff]{2}(?![a-z])|[\x80-\xff][@-~]?[\x80-\xff]{2}|\x83[@-~]"
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251"]
+ENCODINGS += ["gb18030", "cp932", "cp949", "big5"]
+OPEN_QUOTE = "Is a quote opened and not closed? Then set Quotes to None."
 BLOCK_BYTES = 2**23  # parsed at once; no row may be longer
 
 
-def read_text(content: bytes, chosen: Layout) -> Grid:
-    if not (encoding := chosen.encoding or _guess_encoding(content)):
-        raise TableError("The file is not text. Save the table as CSV UTF-8 or as xlsx.")
-    text, layout = content.decode(encoding, "replace"), replace(chosen, encoding=encoding)
-    preview, nominal = (
-        [[line[:300]] for line in _lines(text[:500_000].rstrip())[:PREVIEW_ROWS]],
-        list[str](),
+def read_text(content: bytes, grid: Grid) -> None:
+    encoding = (
+        grid.layout.encoding
+        or chardet.detect(
+            content, max_bytes=MAX_BYTES, include_encodings=ENCODINGS, compat_names=False
+        )["encoding"]
     )
+    grid.settle(format="text", encoding="utf-8" if encoding == "ascii" else encoding)
+    text = content.decode(encoding or "ascii", "replace")
+    grid.preview = [[line[:300]] for line in _lines(text[:500_000].rstrip())[:PREVIEW_ROWS]]
+    if not encoding:
+        raise TableError("The file is not text. Save the table as CSV UTF-8 or as xlsx.")
+    check_size(lines := max(text.count("\n"), text.count("\r")), 1, slack=3)
     if re.match(ARFF, text):
+        grid.settle(format="ARFF", separator=",", header=1, stacked=0, every_row=True)
         try:
-            text, nominal = arff_to_csv(text, MAX_BYTES)
+            text, grid.nominal = arff_to_csv(text, MAX_BYTES)
         except (ValueError, IndexError) as error:
             raise TableError("The ARFF file has no @data, or a damaged line.") from error
         check_unpacked(len(text), MAX_BYTES)
-        layout = Layout("ARFF", None, None, encoding, ",", 1, 0, every_row=True)
+        lines = text.count("\n")
     elif declared := re.match(r'"?sep=([\t;|,: ])"?[\t;|,]*(?=[\r\n])', text, re.IGNORECASE):
-        text, layout = text[declared.end() :], replace(layout, separator=declared[1])
+        text = text[declared.end() :]
+        grid.settle(separator=grid.layout.separator or declared[1])
     try:
-        separator = chosen.separator or layout.separator or _guess_separator(text)
-        columns, too_long = _cut(text, separator, layout.header or 1)
+        grid.settle(separator=(separator := grid.layout.separator or _guess_separator(text)))
+        _cut(text, separator, lines, grid)
     except (pa.ArrowInvalid, csv.Error, pd.errors.EmptyDataError) as error:
-        raise TableError('The rows cannot be told apart. Is a quote (") left open?') from error
-    return Grid(columns, replace(layout, separator=separator), preview, too_long, nominal=nominal)
+        raise TableError(f"The rows cannot be told apart. {OPEN_QUOTE}") from error
 
 
 def single_spaced(text: str, fixed: bool) -> str:
@@ -70,17 +74,6 @@ def single_spaced(text: str, fixed: bool) -> str:
     if top and len(names := rows[top - 1][2:-1].split()) == len(cell.findall(rows[top])):
         rows[top - 1] = " ".join(names)  # as NumPy writes them
     return "\n".join(rows)
-
-
-def _guess_encoding(content: bytes) -> str | None:
-    """chardet is shown the words beyond ASCII. Among digits it takes £5 for the Cyrillic Ј5."""
-    found = islice(
-        re.finditer(rb"[\x80-\xff][0-9@-\xff]*", content * (not content.isascii())), 5000
-    )
-    words = dict.fromkeys(content[max(0, it.start() - 1) : it.end()] for it in found)
-    sample = content[:4096] if b"\0" in content[:4096] else b" ".join([*words, b""])
-    among = WESTERN + EASTERN * bool(re.search(EASTERN_WORD, sample))
-    return chardet.detect(sample, include_encodings=among, compat_names=False)["encoding"]
 
 
 def _lines(text: str) -> list[str]:
@@ -111,17 +104,19 @@ def _guess_separator(text: str) -> str:
     return "fixed" if len(uses) >= widths.most_common(1)[0][0] and min(uses, default=0) > 1 else " "
 
 
-def _cut(text: str, separator: str, header: int) -> tuple[list[pa.Array], list[int]]:
-    lines = max(text.count("\n"), text.count("\r"))
-    check_size(lines, 1, slack=3)
+def _cut(text: str, separator: str, lines: int, grid: Grid) -> None:
+    header, quote = grid.layout.header or 1, QUOTES[grid.layout.quotes]
     if spaced := separator in (" ", "fixed"):
-        text, separator = single_spaced(text, separator == "fixed"), " "
+        text, separator, quote = single_spaced(text, separator == "fixed"), " ", '"'
     text = text.rstrip(f"\r\n\0\x1a {separator}") + "\n"
-    quoted = '"' in text
+    quoted = quote and quote in text
     if quoted and not spaced:  # a quote opens a cell only if no padding comes before it
-        text = re.sub(rf'{re.escape(separator)} +"(?=[^"\r\n,;])', f'{separator}"', text)
+        padded = rf"{re.escape(separator)} +{quote}(?=[^{quote}\r\n,;])"
+        text = re.sub(padded, separator + quote, text)
 
-    head = list(csv.reader(_lines(text), delimiter=separator))[header - 1 :]
+    head = list(csv.reader(_lines(text), delimiter=separator, quotechar=quote or None))[
+        header - 1 :
+    ]
     head = [row for row in head if "".join(row).strip() and row[0][:2] != "# "]
     widths = [len(row) for row in head if len(row) > 1] or [1]
     width = max(Counter(widths).items(), key=lambda item: item[0] * item[1] ** 2)[0]
@@ -133,27 +128,30 @@ def _cut(text: str, separator: str, header: int) -> tuple[list[pa.Array], list[i
     check_size(lines, width, slack=3)
     encoded = text.encode()
     del text
-    columns, too_long = _split(encoded, separator, width)
-    swallowed_rows = rf"([\r\n]([^\r\n]*\{separator}){{{min(width - 1, 20)}}}[^\r\n]*){{3}}"
-    if quoted and width > 1 and any(matches(column, swallowed_rows).any() for column in columns):
-        raise TableError('A quote (") is opened and not closed, so several rows run into one cell.')
-    return columns, too_long
+    grid.columns, grid.too_long = _split(encoded, separator, quote, width)
+    broken = [it.filter(matches(it, r"[\r\n]")) for it in grid.columns if quoted and width > 1]
+    rows = rf"([\r\n]([^\r\n]*\{separator}){{{min(width - 1, 20)}}}[^\r\n]*){{3}}"
+    if grid.layout.quotes != "multiline" and any(matches(it, rows).any() for it in broken):
+        raise TableError(f"Several rows seem to run into one cell. {OPEN_QUOTE}")
+    if number := sum(map(len, broken)):
+        grid.notes.append(f"Quotes carry {counted(number, 'cell')} over several lines.")
 
 
-def _split(text: bytes, separator: str, width: int) -> tuple[list[pa.Array], list[int]]:
+def _split(text: bytes, separator: str, quote: str, width: int) -> tuple[list[pa.Array], list[int]]:
     """Cut the text into `width` columns. Short rows are padded; long ones are also listed."""
     ragged: dict[int, list[str]] = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-        ragged[row.number - 1] = next(csv.reader([row.text], delimiter=separator), [])
+        cells = csv.reader([row.text], delimiter=separator, quotechar=quote or None)
+        ragged[row.number - 1] = next(cells, [])
         return "skip"
 
     names = [str(index) for index in range(width)]
-    lines = {"newlines_in_values": True, "ignore_empty_lines": False}
+    how = {"quote_char": quote or False, "newlines_in_values": True, "ignore_empty_lines": False}
     parts = pyarrow.csv.read_csv(
         pa.BufferReader(text),
         pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=BLOCK_BYTES),
-        pyarrow.csv.ParseOptions(delimiter=separator, invalid_row_handler=set_aside, **lines),
+        pyarrow.csv.ParseOptions(delimiter=separator, invalid_row_handler=set_aside, **how),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
     ).columns
     regular = np.delete(np.arange(len(parts[0]) + len(ragged)), list(ragged))

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +19,7 @@ VALUE = r"^([A-Z]{3} |[A-Z]{1,2}\$)?[^\pL\pN#_]{0,3}\pN\PL*([eET][-+\d:.Z]+|\pL[
 SUMMARY = (
     r"(?i)(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|avg|mean|median|count)\b(\D{0,20})"
 )
+QUOTES = {"double": '"', "multiline": '"', "single": "'", "none": ""}
 BLANK, WORD, LETTERED, PLAIN = range(4)  # a cell like NA, red, 5 kg or 5
 
 
@@ -33,18 +35,24 @@ class Layout:
     header: int | None = None  # the row of column names, counted from 1; 0 for none
     stacked: int | None = None  # further rows below it that are not data
     every_row: bool = False  # keep what looks like totals and notes
+    quotes: str = "double"  # a key of QUOTES
 
 
-@dataclass(frozen=True)
+@dataclass
 class Grid:
-    """All cells of a file, before anything is left out."""
+    """All cells of a file. It is filled in step by step, so a refusal keeps the guesses so far."""
 
-    columns: list[pa.Array]
     layout: Layout
+    columns: list[pa.Array] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     preview: Sequence[Sequence[str]] = ()  # the first lines, or rows of cells
     too_long: Sequence[int] = ()  # rows with more cells than there are columns
+    members: Sequence[str] = ()
     sheets: Sequence[str] = ()
     nominal: Sequence[str] = ()  # columns that the file itself declares to be categories
+
+    def settle(self, **guesses: Any) -> None:
+        self.layout = replace(self.layout, **guesses)
 
 
 def find_header(columns: list[pa.Array], filled: np.ndarray) -> tuple[int, bool]:
@@ -76,7 +84,8 @@ def _holds_names(grid: np.ndarray, kinds: np.ndarray) -> bool:
         return True
     if (numeric & (first >= usual)).any():
         return _numbered(grid[0, first > WORD]) and not _numbered(grid[1, first > WORD])
-    return bool(numeric.any() or recurs.mean() <= 0.5)
+    few = np.array([len(set(cells)) <= len(cells) / 2 for cells in grid.T])  # unlike free text
+    return bool(numeric.any() or recurs.sum() <= (recurs | few).sum() / 2)
 
 
 def count_stacked(columns: list[pa.Array], start: int) -> int:
@@ -89,6 +98,13 @@ def count_stacked(columns: list[pa.Array], start: int) -> int:
             break
         count = row + 1 if any(grid[row]) else count
     return count
+
+
+def count_titles(columns: list[pa.Array], top: int) -> int:
+    """How many rows come before data without names. Numbers with gaps at `top` are data."""
+    start = max(0, top - EDGE_ROWS)
+    titles = np.flatnonzero((_rows(columns, start)[1][: top - start] == WORD).any(axis=1))
+    return start + int(titles.max(initial=-1)) + 1
 
 
 def find_end(columns: list[pa.Array], start: int) -> int:
@@ -104,7 +120,8 @@ def find_end(columns: list[pa.Array], start: int) -> int:
             total = kinds[row].max() > WORD and re.fullmatch(SUMMARY, label)
             is_total = total and (not total[1].strip(" :") or filled[row] < filled.max())
             sparse = filled[row] <= min(2, filled.max() / 2)
-            prose = numeric[column] or not filled[row - 1] or re.search(r"[:*`]|( .*){3}", label)
+            marks = r"[:*`]" if (numeric & (kinds[row] > WORD)).any() else r"[:*`]|( .*){3}"
+            prose = numeric[column] or not filled[row - 1] or re.search(marks, label)
             dated = any(re.match(r"\d+([/-])\d+\1\d\d", cell) for cell in grid[row])
             is_record = (words & _recurs(grid, row)).any()  # it shares a category
             if is_record or not (is_new and ((is_total and not dated) or (sparse and prose))):

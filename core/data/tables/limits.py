@@ -1,5 +1,7 @@
 """How large a table may be, and the error that says why one cannot be read."""
 
+from typing import Any
+
 from core.errors import Refusal
 
 MAX_BYTES = 55 * 2**20  # of a file, and of one that comes out of a zip or gzip
@@ -12,6 +14,8 @@ MAX_UNPACKED_BYTES = 500 * 2**20  # of a workbook or a Parquet file
 
 class TableError(Refusal):
     """A table that cannot be read."""
+
+    grid: Any = None  # the `Grid` so far, if another guess might help
 
 
 def check_size(rows: int, columns: int, max_cells: int = MAX_CELLS, slack: int = 1) -> None:

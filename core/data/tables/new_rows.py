@@ -26,12 +26,12 @@ RETRY_BYTES = 5 * 2**20
 
 def sheet_like(content: bytes, trained: Layout, columns: Sequence[Column]) -> Sheet:
     """Every row of the file. Where a guess does not find the `columns`, others are tried."""
-    guess = Layout(stacked=None if trained.stacked or not trained.header else 0, every_row=True)
+    stacked = None if trained.stacked or not trained.header else 0
+    guess = Layout(stacked=stacked, every_row=True, quotes=trained.quotes)
     if trained.header == 0:
         with suppress(TableError):
-            if (named := read_sheet(content, "", guess)).layout.header and not _absent(
-                named, columns
-            ):
+            named = read_sheet(content, "", guess)
+            if named.layout.header and not _absent(named, columns):
                 return named
         return read_sheet(content, "", replace(guess, header=0, sheet=trained.sheet))
     sheet = read_sheet(content, "", guess)
@@ -41,7 +41,7 @@ def sheet_like(content: bytes, trained: Layout, columns: Sequence[Column]) -> Sh
     others = [replace(guess, header=1), replace(trained, every_row=True)]
     others += [replace(guess, header=1, separator=trained.separator)]
     others += [replace(guess, sheet=name) for name in sheet.grid.sheets[:5]]
-    others += [replace(guess, member=name) for name in sheet.members[1:5]]
+    others += [replace(guess, member=name) for name in sheet.grid.members[1:5]]
     for layout in others if _absent(sheet, columns) and len(content) < RETRY_BYTES else []:
         with suppress(TableError):
             if not _absent(other := read_sheet(content, "", layout), columns):

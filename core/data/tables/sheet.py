@@ -2,8 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,16 @@ from .archive import unpack
 from .binary import read_parquet, read_workbook
 from .cells import PADDING, counted, is_among
 from .delimited import read_text
-from .layout import PREVIEW_ROWS, Grid, Layout, count_stacked, ends_in_sums, find_end, find_header
+from .layout import (
+    PREVIEW_ROWS,
+    Grid,
+    Layout,
+    count_stacked,
+    count_titles,
+    ends_in_sums,
+    find_end,
+    find_header,
+)
 from .limits import MAX_BYTES, TableError, check_size
 
 BINARY = {b"PK\x03\x04": read_workbook, b"\xd0\xcf\x11\xe0": read_workbook, b"PAR1": read_parquet}
@@ -27,8 +35,7 @@ class Sheet:
     cells: pd.DataFrame
     notes: tuple[str, ...]
     layout: Layout  # with every guess filled in
-    grid: Grid = field(repr=False)  # without its columns
-    members: Sequence[str] = ()
+    grid: Grid  # without its columns
 
     def text(self, name: str) -> pa.Array:
         return pa.chunked_array(self.cells[name]).cast(pa.large_string()).combine_chunks()
@@ -38,19 +45,29 @@ def read_sheet(content: bytes, filename: str = "", chosen: Layout | None = None)
     """Read a file as `chosen`. Its content decides the format, as file names often mislead."""
     if len(content) > MAX_BYTES:
         raise TableError(f"The file is larger than the limit of {MAX_BYTES >> 20} MB.")
-    chosen = chosen or Layout()
-    content, member, members = unpack(content, chosen.member)
-    content = unpack(content, None)[0] if member else content  # a workbook has its own limit
-    grid = BINARY.get(content[:4], read_text)(content, chosen)
-    columns = grid.columns
+    grid = Grid(chosen or Layout())
+    try:
+        content = unpack(unpack(content, grid), grid)  # a workbook inside has its own limit
+        BINARY.get(content[:4], read_text)(content, grid)
+        cells = _cells(grid)
+    except TableError as error:
+        error.grid = grid if grid.preview or len(grid.members) + len(grid.sheets) > 1 else None
+        raise
+    finally:
+        grid.columns.clear()
+    return Sheet(cells, tuple(grid.notes), grid.layout, grid)
+
+
+def _cells(grid: Grid) -> pd.DataFrame:
+    columns, notes = grid.columns, grid.notes
     starts = (pc.utf8_slice_codeunits(it[:PREVIEW_ROWS], 0, 60).to_pylist() for it in columns[:30])
-    grid = replace(grid, preview=grid.preview or list(zip(*starts, strict=True)))
+    grid.preview = grid.preview or list(zip(*starts, strict=True))
     for position, column in enumerate(columns):  # in place, so that only one exists twice
         columns[position] = pc.utf8_trim(column, PADDING)
     if not any(_filled(column).any() for column in columns):
         raise TableError("The file is empty.")
 
-    layout, keep, notes = _data_rows(grid)
+    keep, layout = _data_rows(grid), grid.layout
     if not keep.any():
         raise TableError("The file has column names but no rows of data.")
     names = [column[layout.header - 1].as_py() if layout.header else "" for column in columns]
@@ -68,29 +85,34 @@ def read_sheet(content: bytes, filename: str = "", chosen: Layout | None = None)
     if not layout.header:
         notes.append("The file has no row of column names, so its columns are numbered.")
     names = unique_names(names)
-    cells = pa.table([columns[i] for i in used], [names[i] for i in used]).to_pandas()
-    layout = replace(layout, member=member)
-    return Sheet(cells, tuple(notes), layout, replace(grid, columns=[]), members)
+    return pa.table([columns[i] for i in used], [names[i] for i in used]).to_pandas()
 
 
 def _filled(column: pa.Array) -> np.ndarray:
     return np.asarray(pc.binary_length(column)) > 0
 
 
-def _data_rows(grid: Grid) -> tuple[Layout, np.ndarray, list[str]]:
-    """Where the header is, which rows are data, and a note for each kind of row that is not."""
+def _data_rows(grid: Grid) -> np.ndarray:
+    """Which rows are data. It settles the header, and notes each kind of row that is not."""
     columns, layout, row = grid.columns, grid.layout, np.arange(len(grid.columns[0]))
     filled, too_long = sum(map(_filled, columns), np.zeros_like(row)), np.isin(row, grid.too_long)
     comments = np.asarray(pc.starts_with(columns[0], "# ")) & (filled < len(columns))
     telling = np.where(comments | too_long, 0, filled)
     top, named = find_header(columns, telling if telling.any() else filled)
     header = (top + 1) * named if layout.header is None else layout.header
+    grid.settle(header=header)
     if header >= len(row):
         raise TableError(f"The file has no rows of data below the names in row {header:,}.")
     stacked = layout.stacked
-    if stacked is None:
-        titles = 0 if layout.every_row and filled[:top].max(initial=0) > 1 else top
-        stacked = count_stacked(columns, header) if header else titles
+    if stacked is None and header:
+        stacked = count_stacked(columns, header)
+    elif stacked is None:
+        stacked = (
+            0
+            if layout.every_row and filled[:top].max(initial=0) > 1
+            else count_titles(columns, top)
+        )
+    grid.settle(stacked=stacked)
     repeats = np.full(len(row), header and len(columns) > 1, bool)
     for column in columns:
         if repeats.any():
@@ -104,15 +126,14 @@ def _data_rows(grid: Grid) -> tuple[Layout, np.ndarray, list[str]]:
     }
     if not layout.every_row:
         reasons["of totals or notes below the table"] = row >= find_end(columns, header + stacked)
-        reasons["of comments or subtotals"] = comments | is_among(
-            columns[0], ["subtotal", "sub-total"]
-        )
-    keep, notes = row != header - 1, []
+        subtotals = is_among(columns[0], ["subtotal", "sub-total"])
+        reasons["of comments or subtotals"] = comments | subtotals
+    keep = row != header - 1
     for reason, rows in reasons.items():
         if number := int((keep & rows).sum()):
-            notes.append(f"Left out {counted(number, 'row')} {reason}.")
+            grid.notes.append(f"Left out {counted(number, 'row')} {reason}.")
         keep &= ~rows
-    return replace(layout, header=header, stacked=stacked), keep, notes
+    return keep
 
 
 def unique_names(names: list[str]) -> list[str]:

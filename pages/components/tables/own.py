@@ -9,7 +9,14 @@ from core.data.sources import Source
 from core.data.tables.archive import SUFFIXES
 from core.data.tables.cells import counted
 from core.data.tabular import Problem
-from core.runs.own_table import Uploaded, answer_rows, predictions_csv
+from core.runs.own_table import (
+    Refused,
+    Uploaded,
+    answer_rows,
+    forget_refused,
+    predictions_csv,
+    take_table,
+)
 from core.runs.uploads import held
 from pages.components.shell import navigation, uploads
 from pages.components.shell.frame import lab, session
@@ -29,14 +36,16 @@ LIMITS = (
 MOST_WARNINGS = 12
 
 
-def _take_table(content: bytes, name: str) -> None:
-    Uploaded(content, name).hold(visitor())
-    st.session_state.had_table = True
-
-
 def own_table() -> Source | None:
     """The upload and its choices. Returns what to train on, if there is an upload."""
-    uploads.take_file("Upload a table", "table", TYPES, MEGABYTES, _take_table)
+    uploads.take_file("Upload a table", "table", TYPES, MEGABYTES, partial(take_table, visitor()))
+    refused: Refused | None = held.get(visitor(), "refused")
+    if refused:
+        with st.container(border=True):
+            st.error(plain(f"{refused.name}: {refused.message}"), icon=":material/block:")
+            st.caption("If one of these guesses is wrong, change it and the file is read again.")
+            file_view(refused, refused.grid)
+            st.button("Discard this file", on_click=forget_refused, args=(visitor(),))
     upload: Uploaded | None = held.get(visitor(), "table")
     if upload is None:
         st.caption(LIMITS)
@@ -46,10 +55,11 @@ def own_table() -> Source | None:
             )
         return None
 
+    st.session_state.had_table = True
     width = counted(len(upload.columns), "column")
     title = f"{plain(upload.name)}: {counted(upload.rows, 'row')} and {width}"
-    with st.expander(title, expanded=True, icon=":material/table:"):
-        file_view(upload)
+    with st.expander(title, expanded=not refused, icon=":material/table:"):
+        file_view(upload, upload.sheet.grid)
         columns_view(upload)
         questions_view(upload)
     with st.container(horizontal=True, vertical_alignment="bottom"):
