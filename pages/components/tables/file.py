@@ -62,7 +62,7 @@ def file_view(upload: Uploaded | Refused, grid: Grid) -> None:
         return refusals_shown(as_toast=True)(lambda it: upload.read_again(visitor(), **{field: it}))
 
     def choice(label: str, field: str, options: Mapping[Any, str], help: str) -> None:
-        value = "?" if now[field] is None else now[field]  # a refusal came before this guess
+        value = "Not chosen" if now[field] is None else now[field]  # the refusal came first
         options = {**options, value: options.get(value, str(value))}
         how: dict[str, Any] = {"format_func": options.get, "help": help, "width": 160}
         select(label, f"{kind}.{field}", options, value, change(field), **how)
