@@ -19,7 +19,7 @@ def _rounded(value: float) -> str:
 
 
 PLAIN, WHOLE = Style(_rounded), Style("{:,.0f}".format, "{:,.10g}".format)
-PERCENT = Style("{:.1%}".format, lambda value: f"{100 * value:.6g}%")
+PERCENT = Style("{:.1%}".format, lambda value: f"{100 * value:.5g}%")
 DOLLARS = Style(lambda value: f"${round(value, -2):,.0f}", "${:,.7g}".format)
 
 

@@ -41,7 +41,7 @@ class Question:
     def choices(self) -> list[str]:
         """Shuffled, in the same way each time."""
         answers = [self.right, *self.wrong]
-        return random.Random(self.question).sample(answers, len(answers))
+        return random.Random(f"{self.question}?").sample(answers, len(answers))
 
 
 @dataclass(frozen=True)
@@ -96,6 +96,7 @@ class Lesson:
     explain: list[Paragraph]
     challenge: Challenge
     settings: str = ""
+    focus: str = ""  # the run that the question is about, if it is not the first
 
     def link(self, *changes: str) -> Link:
         """The lesson's settings, with each of the `changes` on top."""
@@ -139,6 +140,8 @@ def read_lesson(path: Path) -> Lesson:
         _check_types(lesson, Lesson, "it")
         if not 1 <= len(lesson.runs) <= MOST_RUNS:
             raise ValueError(f"it needs from 1 to {MOST_RUNS} runs")
+        if lesson.focus and lesson.focus not in lesson.runs:
+            raise ValueError("its focus should be the name of one of its runs")
         if not (lesson.challenge.at_least or lesson.challenge.at_most):
             raise ValueError("its challenge needs at_least or at_most")
         return lesson

@@ -68,13 +68,16 @@ class Marking:
 
     def table(self) -> list[Marked]:
         runs = {(it.source, it.recipe): it for it in self.lab.session(self.visitor).runs(self.id)}
-        rows = []
+        rows: list[Marked] = []
+        first_with: dict[object, Answer] = {}
         for answer, fault in _screened(self):
             verdict, result, why = BAD, None, ""
             if answer.work:
                 verdict, result, why = (
                     (NOT_MET, None, fault) if fault else self._judged(runs.get(answer.work))
                 )
+                if (first := first_with.setdefault(answer.work, answer)) is not answer:
+                    why = f"{why} Same settings as line {first.line}."
             rows.append(
                 Marked(answer.line, answer.name, verdict, result, f"{why} {answer.note}".strip())
             )

@@ -258,7 +258,10 @@ def _falling_short(case: Case) -> Finding | None:
     if not case.saturates and deaths.max(initial=0) > 0.5 and case.repairs.keys() & RATE:
         return _killed(case)
     if len(recipe.hidden) <= len(fixed.hidden) and sum(recipe.hidden) < sum(fixed.hidden):
-        cause = "It has too few hidden units to follow this data."
+        cause = (
+            "With these settings, so few hidden units did not follow the data. More units are the "
+            "surest cure, though more steps may do."
+        )
         finding = case.finding("Network too small", cause, short, "loss", {"hidden"})
         return replace(finding, notice=True)
     if case.repairs and (

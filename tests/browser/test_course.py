@@ -25,10 +25,10 @@ def test_a_lesson_from_the_home_page_to_the_next(visit):
     button(page, "That is my guess").click()
     button(page, "Run it").click()
     button(page, "Explain").click()
-    for words in ["You guessed: Both", "AND ends with 100.0% right", "its loss is 0.693"]:
+    for words in ["You guessed “Both", "AND ends with 100.0% right", "its loss is 0.693"]:
         sees(page, words)
     page.reload()
-    sees(page, "You guessed: Both")
+    sees(page, "You guessed “Both")
 
     button(page, "Now you try").click()
     for layers, verdict in [("8", "Not met: 8"), ("3", "Solved!")]:
@@ -42,6 +42,16 @@ def test_a_lesson_from_the_home_page_to_the_next(visit):
     go_to(page, "Home")
     sees(page, "You have solved 1 of")
     expect(button(page, "Continue: Why activations?")).to_be_visible()
+
+
+def test_dragging_the_start_counts_towards_a_challenge(visit):
+    page = visit("lessons?lesson=descent&step=try")
+    verdict = page.locator(".st-key-lesson-text")
+    expect(verdict).to_contain_text("Not met")
+    settled(page)
+    before = verdict.inner_text()
+    page.locator(".race .field").click(position={"x": 150, "y": 120})
+    expect(verdict).not_to_have_text(before, use_inner_text=True)
 
 
 def test_a_homework_from_setting_to_marking(visit):

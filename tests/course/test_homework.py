@@ -76,7 +76,7 @@ def test_answers_are_trained_again_and_nothing_in_a_link_is_believed(lab, sessio
     easier = HOMEWORK.but(goal=0.1, units=0, locked=())
     lines = {
         "good": (link(), "Met", ""),
-        "twin": (link(accuracy=1), "Met", ""),
+        "twin": (link(accuracy=1), "Met", "Same settings as line 1."),
         "slow": (link(easier, learning_rate=0.00001, accuracy=1), "Not met", "at least 95%"),
         "wide": (link(easier, hidden="64-64"), "Not met", "at most 32, but it has 128"),
         "long": (link(epochs=200), "Not met", "locked: Epochs"),

@@ -90,10 +90,13 @@ def race_view() -> None:
         race_picture(chosen, form.change)
 
 
-def race_picture(chosen: Race, move: Callable[..., None] | None = None, key: str = "race") -> None:
+def race_picture(
+    chosen: Race, move: Callable[..., None] | None = None, key: str = "race", moral: bool = True
+) -> None:
     """The map and its paths. `move(w1=, w2=)` is told where the start was dropped.
 
     Without it the start is fixed. Without optimisers, nothing says how they would fare.
+    The `moral` is the landscape's sentence about all four, which a lesson replaces with its own.
     """
 
     def dropped() -> None:
@@ -101,11 +104,11 @@ def race_picture(chosen: Race, move: Callable[..., None] | None = None, key: str
             move(**_start(sent))
 
     def dragged(sent: dict) -> list[dict]:
-        return [_paths(chosen.but(**_start(sent)))]
+        return [_paths(chosen.but(**_start(sent)), moral)]
 
     st.session_state[f"{key}.answerer"] = dragged  # the wire would not keep it alive
     with st.spinner("Waking TensorFlow…"):
-        parts = _ground(chosen.landscape) | _paths(chosen)
+        parts = _ground(chosen.landscape) | _paths(chosen, moral)
     data = {"parts": parts, "start": [chosen.w1, chosen.w2], "span": SPAN, "steps": chosen.steps}
     data |= {"movable": bool(move), "wire": move and wire.offer(dragged)}
     component("race")(key=key, data=[data], on_start_change=dropped)
@@ -120,7 +123,7 @@ def _ground(name: str) -> dict[str, str]:
     return {"ground": markup("race_ground.html", contours=contours(name), **look)}
 
 
-def _paths(chosen: Race) -> dict[str, str]:
+def _paths(chosen: Race, moral: bool) -> dict[str, str]:
     """The parts of the picture that follow the start."""
     land, ground = LANDSCAPES[chosen.landscape], contours(chosen.landscape)
     numbers = chosen.learning_rate, chosen.batch_size, chosen.steps, chosen.seed
@@ -148,7 +151,12 @@ def _paths(chosen: Race) -> dict[str, str]:
     return {
         "paths": markup("race_paths.html", map=MAP, ring=RING, **shown),
         "side": markup(
-            "race_side.html", curve=curve, fit=fit, first=paths["sgd"].losses[0], **shown
+            "race_side.html",
+            curve=curve,
+            fit=fit,
+            first=paths["sgd"].losses[0],
+            moral=moral,
+            **shown,
         ),
     }
 

@@ -129,7 +129,7 @@ def _follow(trials: list[Trial], _: Change) -> None:
 
 
 def _map(trials: list[Trial], change: Change) -> None:
-    race_picture(trials[0].chosen[0], change, key="lesson.race")
+    race_picture(trials[0].chosen[0], change, key="lesson.race", moral=False)
 
 
 def _ground(trials: list[Trial], _: Change) -> None:

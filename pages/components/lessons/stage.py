@@ -38,11 +38,15 @@ def stage(lesson: Lesson, trials: list[Trial], change: Change = None) -> None:
             picture, shown = PICTURES[_pick(f"{lesson.name}.picture", "Picture", labels)], trials
             if not picture.together:
                 labels = {str(n): plain(trial.label) for n, trial in enumerate(trials)}
-                shown = [trials[int(_pick(f"{lesson.name}.trial", "Run", labels))]]
+                first = [*lesson.runs].index(lesson.focus) if lesson.focus else 0
+                shown = [trials[int(_pick(f"{lesson.name}.trial", "Run", labels, str(first)))]]
         if not picture.needs_run or any(it.run and it.run.history.snapshots for it in shown):
             picture.draw(shown, change)
 
-    live(lambda: any(trial.busy for trial in trials), 0.3, draw)
+    if trials[0].bench.kind:
+        live(lambda: any(trial.busy for trial in trials), 0.3, draw)
+    else:  # in a fragment, a touch on the picture would not reach the rest of the page
+        draw()
 
 
 def _done(run: Run) -> float:
@@ -58,9 +62,9 @@ def _state(run: Run) -> str:
     return run.status
 
 
-def _pick(name: str, label: str, options: Mapping[str, str]) -> str:
+def _pick(name: str, label: str, options: Mapping[str, str], first: str = "") -> str:
     if (picked := st.session_state.get(name, "")) not in options:
-        picked = next(iter(options))
+        picked = first if first in options else next(iter(options))
     if len(options) > 1:
         take = partial(st.session_state.__setitem__, name)
         spec = Choice(label, "", options)

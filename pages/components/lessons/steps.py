@@ -117,6 +117,8 @@ def _described(trial: Trial, trials: list[Trial]) -> str:
         for n, group in enumerate(trial.chosen)
     ]
     settings = plain(", ".join(filter(None, parts)))
+    if settings.lower() == plain(trial.label).lower():
+        settings = ""
     return f"**{plain(trial.label)}**" + f" :gray[({settings})]" * bool(settings)
 
 
@@ -132,7 +134,9 @@ def _explain(lesson: Lesson, place: Form[Place], trials: list[Trial], progress: 
     elif guess == lesson.predict.right:
         st.markdown(f":green[:material/check_circle:] **{right}**, as you guessed.")
     else:
-        st.markdown(f":orange[:material/info:] **{right}.** You guessed: {plain(guess)}.")
+        st.markdown(
+            f":orange[:material/info:] You guessed “{plain(guess)}”. The answer is: **{right}**."
+        )
     texts = [paragraph.written(figures) for paragraph in usual]
     prose("\n\n".join(texts))
     with st.container(horizontal=True, gap="xsmall"):

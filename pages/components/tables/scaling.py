@@ -44,6 +44,8 @@ def scaling_view(source: Source, recipe: Recipe, _: Run | None) -> None:
     if not (features := _features(source, recipe)):
         st.info("All of these features are categories. Each value becomes an input that is 0 or 1.")
         return
+    scaling = Recipe.specs()["scaling"].show(recipe.scaling)
+    st.markdown(f"**Scaling: {scaling}**. {EFFECTS[recipe.scaling]}")
     boxes_picture(source, recipe)
     chosen = st.selectbox(
         "Look at one feature", features, help="Its values before and after scaling."
@@ -57,8 +59,6 @@ def scaling_view(source: Source, recipe: Recipe, _: Run | None) -> None:
 
 def boxes_picture(source: Source, recipe: Recipe) -> None:
     features = _features(source, recipe)
-    scaling = Recipe.specs()["scaling"].show(recipe.scaling)
-    st.markdown(f"**Scaling: {scaling}**. {EFFECTS[recipe.scaling]}")
     names = list(features)[:MOST_FEATURES]
     for side, (column, (title, colour)) in enumerate(zip(st.columns(2), SIDES, strict=True)):
         boxes = [np.nanpercentile(features[name][side], [1, 25, 50, 75, 99]) for name in names]

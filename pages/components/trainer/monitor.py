@@ -122,7 +122,7 @@ def description(run: Run | None, trainer: Trainer) -> None:
         summary = controls.summary(run.recipe, reference(run).default, run.classify)
         parts = [summary, controls.data_summary(run.source)]
         if run.recipe.precision == "mixed" and run.checkpoint:
-            lacking = "Mixed precision ran as float32: it needs bfloat16 hardware and large layers"
+            lacking = "Ran in float32, as bfloat16 would be no faster here"
             parts.append("Large products in bfloat16" if run.checkpoint.bfloat16 else lacking)
         st.caption(plain(" · ".join(filter(None, parts))))
         return

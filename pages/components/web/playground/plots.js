@@ -1,5 +1,7 @@
 // The pictures of a frame. `parts` are those of the data whose points are shown.
 
+const UNDECIDED = 1e-4 // answers this close to a tie everywhere have only rounding for a boundary
+
 const dotRadius = scene => (scene.exact ? 11 : 3.2)
 
 function plotBox(canvas, scene, heights) {
@@ -15,7 +17,7 @@ function drawPlane(pen, scene, frame, parts, values) {
   within(pen, box, () => {
     if (values) heatMaps(pen, [{ values, box, alpha: 0.6 }])
     else if (frame) heatMaps(pen, [{ values: frame.answer, box, alpha: 0.45, full: 1 }])
-    if (frame && !values && scene.classes) {
+    if (frame && !values && scene.classes && reachOf([frame.answer]) > UNDECIDED) {
       stroke(pen, pen.ink.text, 1.5, () => zeroLine(pen, box, frame.answer), { alpha: 0.8 })
     }
   })
