@@ -33,7 +33,7 @@ def test_only_losses_of_one_kind_share_an_axis_and_an_explosion_has_its_own(visi
     train(page)
     sees(page, "Here it is cross-entropy, smoothing 0.05")
     choose(page, "Preset", "Tutorial")
-    epochs = page.get_by_test_id("stSlider").filter(has_text="Epochs")
+    epochs = page.get_by_test_id("stSlider").filter(has=slider(page, "Epochs"))
     expect(epochs.get_by_test_id("stSliderThumbValue")).to_have_text("100")
     slider(page, "Epochs").press("Home")
     train(page, 2)

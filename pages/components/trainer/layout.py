@@ -97,16 +97,7 @@ def trainer(
         with left, st.container(gap="xxsmall"):
             st.caption(f"**What next?** {next_step(run)}")
             frame.page_link(pages.LESSONS, "Or take the lessons")
-    _leave_the_preview(f"{source.kind}.tab", state.run)
     with right, refusals_shown(), st.container(key="monitor", gap=None):
         component("reveal")(key="reveal", data=st.session_state.pop("just_started", ""))
         with st.container():
             monitor(state, classify, {**views, **last_views(state)}, metrics)
-
-
-def _leave_the_preview(tabs: str, run: Run | None) -> None:
-    """The Network tab is where a visitor starts. A run that comes on screen opens its Curves."""
-    id, state = run and run.id, st.session_state
-    if id and id != state.get(f"{tabs}.run") and state.get(f"{tabs}.kept", "Network") == "Network":
-        state[tabs] = state[f"{tabs}.kept"] = "Curves"
-    state[f"{tabs}.run"] = id

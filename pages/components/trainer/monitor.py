@@ -37,8 +37,9 @@ def monitor(
             if run:
                 notices(run, trainer.source)
                 diagnosis(run, trainer)
-        tabs(f"{trainer.source.kind}.tab", views, run)
+        tabs(key, views, run)
 
+    _leave_the_preview(key := f"{trainer.source.kind}.tab", trainer.run)
     pace = 0.12 if trainer.source.spec.pace else 0.45
     live(lambda: (run := trainer.run) and session().progress(run), pace, draw, trainer.await_end)
 
@@ -55,6 +56,14 @@ def tabs(key: str, views: Mapping[str, View], run: Run | None) -> None:
         if tab.open:
             with tab, refusals_shown():
                 view(run)
+
+
+def _leave_the_preview(key: str, run: Run | None) -> None:
+    """The Network tab is where a visitor starts. A run that comes on screen opens its Curves."""
+    id, state = run and run.id, st.session_state
+    if id and id != state.get(f"{key}.run") and state.get(f"{key}.kept", "Network") == "Network":
+        state[key] = state[f"{key}.kept"] = "Curves"
+    state[f"{key}.run"] = id
 
 
 def notices(run: Run, chosen: Source) -> None:
