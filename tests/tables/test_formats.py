@@ -39,7 +39,7 @@ def test_classics_are_read_whole_with_their_task(name):
 @pytest.mark.parametrize(
     ("encoding", "town"),
     [
-        ("cp1252", "München"),
+        *(("cp1252", it) for it in ["£5 Café", "£5", "€5", "12°C", "5 m²", "München", "Genève"]),
         ("cp1251", "Новгород"),
         ("gbk", "北京市海淀区"),
         ("cp932", "神奈川県横浜市みなとみらい"),
@@ -51,10 +51,16 @@ def test_code_pages(encoding, town):
     assert cells(f"town,n\n{town},1\n{town},2\n".encode(encoding))["town"] == [town] * 2
 
 
-@pytest.mark.parametrize(("encoding", "town"), [("cp1252", "£5 Café"), ("cp932", "東京都港区")])
-def test_a_code_page_that_few_words_do_not_give_away_can_be_chosen(encoding, town):
-    content = f"town,n\n{town},1\n{town},2\n".encode(encoding)
-    assert cells(content, encoding=encoding)["town"] == [town] * 2
+def test_a_western_sign_in_the_names_alone():
+    text = "Hour,Temperature(°C),Dew point(°C)\n" + "0,-5.2,-17.6\n" * 50
+    assert list(cells(text.encode("cp1252")))[1] == "Temperature(°C)"
+
+
+def test_shift_jis_needs_some_variety_or_else_the_control():
+    text = "town,n\n東京都港区,1\n{},2\n"
+    assert cells(text.format("大阪市北区").encode("cp932"))["town"] == ["東京都港区", "大阪市北区"]
+    alike = text.format("東京都港区").encode("cp932")  # chardet wants four different lead bytes
+    assert cells(alike, encoding="cp932")["town"] == ["東京都港区"] * 2
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16-le"])

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from functools import partial
 
 import chardet
 import numpy as np
@@ -20,17 +21,17 @@ from .limits import MAX_BYTES, TableError, check_size, check_unpacked
 
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251"]
 ENCODINGS += ["gb18030", "cp932", "cp949", "big5"]
+# chardet knows prose, not tables: a quarter of Western ones fail unless numbers pass for words.
+AS_PROSE = bytes.maketrans(b"0123456789.,;\t|\r\n", b"tttttttttttssss  ")
+detect = partial(
+    chardet.detect, max_bytes=MAX_BYTES, include_encodings=ENCODINGS, compat_names=False
+)
 OPEN_QUOTE = "Is a quote opened and not closed? Then set Quotes to None."
 BLOCK_BYTES = 2**23  # parsed at once; no row may be longer
 
 
 def read_text(content: bytes, grid: Grid) -> None:
-    encoding = (
-        grid.layout.encoding
-        or chardet.detect(
-            content, max_bytes=MAX_BYTES, include_encodings=ENCODINGS, compat_names=False
-        )["encoding"]
-    )
+    encoding = grid.layout.encoding or detect(content.translate(AS_PROSE))["encoding"]
     grid.settle(format="text", encoding="utf-8" if encoding == "ascii" else encoding)
     text = content.decode(encoding or "ascii", "replace")
     grid.preview = [[line[:300]] for line in _lines(text[:500_000].rstrip())[:PREVIEW_ROWS]]
