@@ -197,9 +197,12 @@ class Uploaded:
         self._likely_target = targets.likely_target(table.columns, table.frame.__getitem__)
         self.clocks = targets.clocks(table.columns, table.frame.__getitem__)
         self.examples = {  # the first cells: as in the file, and as understood
-            name: [" | ".join(map(str, it[name].head(3)))[:60] for it in (sheet.cells, table.frame)]
-            for name in sheet.cells
+            name: [_examples(it[name]) for it in (sheet.cells, table.frame)] for name in sheet.cells
         }
+
+
+def _examples(column: pd.Series) -> str:
+    return " | ".join(column.head(3).astype("str").fillna("missing"))[:60]
 
 
 class Answered(NamedTuple):

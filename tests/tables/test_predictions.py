@@ -11,6 +11,7 @@ from core.data.tables import Column, TableError
 from core.data.tabular import Prepared, Problem, prepare_problem
 from core.recipe import Recipe
 from core.runs.own_table import Uploaded
+from pages.components.tables.results import rare_class_note
 
 SALES = "state,sold,area,price\n" + "".join(
     f"{['Ok', 'Bad'][n % 2]},2024-{n % 12 + 1:02}-{n * 7 % 28 + 1:02},{500 + n * 37 % 900},{n}.5\n"
@@ -86,3 +87,15 @@ def test_a_new_month_is_an_ordinary_input_after_months_with_equal_sines():
     problem = Problem.of(pd.DataFrame({"day": days, "y": np.arange(40.0)}), "y", ["day"])
     july = pd.DataFrame({"day": pd.to_datetime(["2024-07-01"])})
     assert np.abs(prepare(july, prepare_problem(problem, Recipe()).inputs)).max() < 10
+
+
+def test_a_rare_class_is_told_in_rows_beside_the_score_of_one_answer():
+    note = rare_class_note("“no”", np.array([0] * 4 + [1] * 12), 0, 0.0)
+    assert "only 4 of the test rows, and this network finds 0" in note
+    assert "one answer scores 50.0%" in note
+
+
+def test_examples_name_missing_cells_and_leave_midnight_out():
+    examples = Uploaded(b"on,n\n2024-01-31,1.5\n2024-02-01,n/a\n2024-02-02,2.5\n", "t.csv").examples
+    assert examples["on"][1] == "2024-01-31 | 2024-02-01 | 2024-02-02"
+    assert examples["n"] == ["1.5 | n/a | 2.5", "1.5 | missing | 2.5"]

@@ -61,9 +61,8 @@ def single_spaced(text: str, fixed: bool) -> str:
     if fixed:
         lines = io.StringIO(re.sub(r"(?m)^#.*", "", text), newline=None)
         how = {"header": None, "dtype": str, "na_filter": False, "skip_blank_lines": False}
-        return pd.read_fwf(lines, infer_nrows=10**7, **how).to_csv(
-            sep=" ", header=False, index=False
-        )
+        cells = pd.read_fwf(lines, infer_nrows=10**7, **how)
+        return cells.to_csv(sep=" ", header=False, index=False)
     cell = re.compile(r'"(?:[^"]|"")*"(?!\S)|\S+')
     rows = [
         '"' + line.strip().replace('"', "") + '"'
@@ -115,10 +114,8 @@ def _cut(text: str, separator: str, lines: int, grid: Grid) -> None:
         padded = rf"{re.escape(separator)} +{quote}(?=[^{quote}\r\n,;])"
         text = re.sub(padded, separator + quote, text)
 
-    head = list(csv.reader(_lines(text), delimiter=separator, quotechar=quote or None))[
-        header - 1 :
-    ]
-    head = [row for row in head if "".join(row).strip() and row[0][:2] != "# "]
+    head = list(csv.reader(_lines(text), delimiter=separator, quotechar=quote or None))
+    head = [row for row in head[header - 1 :] if "".join(row).strip() and row[0][:2] != "# "]
     widths = [len(row) for row in head if len(row) > 1] or [1]
     width = max(Counter(widths).items(), key=lambda item: item[0] * item[1] ** 2)[0]
     if not spaced:  # rows may leave off their last cells, but the header does not

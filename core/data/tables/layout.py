@@ -134,7 +134,7 @@ def ends_in_sums(columns: list[pa.Array]) -> bool:
     """Whether each number in the last row is the sum of those above it, as AutoSum leaves."""
     summed = False
     for column in columns:
-        if matches(column[-1:], VALUE)[0]:
+        if np.isfinite(in_style(read_numbers(without(column[-1:])).readings)[0]):
             readings = read_numbers(without(column)).readings
             numbers = np.nan_to_num(in_style(readings, proven_style(readings)))
             if not np.isclose(numbers[-1], numbers[:-1].sum(), rtol=1e-4, atol=0):

@@ -18,14 +18,14 @@ class TableError(Refusal):
     grid: Any = None  # the `Grid` so far, if another guess might help
 
 
-def check_size(rows: int, columns: int, max_cells: int = MAX_CELLS, slack: int = 1) -> None:
+def check_size(rows: int, columns: int, slack: int = 1) -> None:
     """Refuse a table past the limits. `slack` leaves room for titles and blanks not yet removed."""
     if rows > MAX_ROWS * slack:
         raise TableError(f"The table has {rows:,} rows. The limit is {MAX_ROWS:,}.")
     if columns > MAX_COLUMNS * slack:
         raise TableError(f"The table has {columns:,} columns. The limit is {MAX_COLUMNS:,}.")
-    if rows * columns > max_cells:
-        raise TableError(f"The table has {rows * columns:,} cells. The limit is {max_cells:,}.")
+    if rows * columns > MAX_CELLS:
+        raise TableError(f"The table has {rows * columns:,} cells. The limit is {MAX_CELLS:,}.")
 
 
 def check_unpacked(nbytes: int, limit: int) -> None:

@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -28,8 +28,7 @@ CODE = r"-9|-?9{2,}(\.9+)?|-[1-9]0{2,}|-?(7{3,}|8{3,})|-999\.25|-32768"  # for n
 NOTHING = pa.scalar("", pa.large_string())
 
 
-@dataclass(frozen=True)
-class Numbers:
+class Numbers(NamedTuple):
     """A column read in each style, NaN where a style does not fit."""
 
     readings: dict[str, np.ndarray]

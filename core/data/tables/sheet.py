@@ -107,11 +107,8 @@ def _data_rows(grid: Grid) -> np.ndarray:
     if stacked is None and header:
         stacked = count_stacked(columns, header)
     elif stacked is None:
-        stacked = (
-            0
-            if layout.every_row and filled[:top].max(initial=0) > 1
-            else count_titles(columns, top)
-        )
+        maybe_data = layout.every_row and filled[:top].max(initial=0) > 1
+        stacked = 0 if maybe_data else count_titles(columns, top)
     grid.settle(stacked=stacked)
     repeats = np.full(len(row), header and len(columns) > 1, bool)
     for column in columns:

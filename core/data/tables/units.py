@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -28,12 +27,6 @@ MAX_SHAPES = 1000  # a column with more kinds of text around its digits is not o
 SYNONYMS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "INR": "₹"}
 
 
-@dataclass(frozen=True)
-class Surroundings:
-    factor: float  # the sign times any multiplier
-    unit: str
-
-
 def scale_shapes(shapes: list[str], counts: np.ndarray, unit: str) -> tuple[np.ndarray, str, str]:
     """The factor that brings each shape of cell to one unit (NaN if none), that unit, and a note.
 
@@ -47,8 +40,8 @@ def scale_shapes(shapes: list[str], counts: np.ndarray, unit: str) -> tuple[np.n
     if labelling and not (thousands or tally["#M"]):
         found = {i: s for i, s in found.items() if shapes[i] != "#B"}
     units: Counter[str] = Counter()
-    for i, shape in found.items():
-        units[shape.unit] += counts[i]
+    for i, (_, written) in found.items():
+        units[written] += counts[i]
     bare = units.pop("", 0)
     commonest = max(units, key=units.__getitem__, default="")
     # An odd "1.5 kg" among bare numbers does not say that they are kilograms too.
@@ -56,20 +49,20 @@ def scale_shapes(shapes: list[str], counts: np.ndarray, unit: str) -> tuple[np.n
         unit = commonest
     converted = [other for other in units if abs(_conversion(other, unit) - 1) > 0]
     factors = np.full(len(shapes), np.nan)
-    for i, shape in found.items():
-        if shape.unit or not converted:  # among g and kg, a bare 5 is neither
-            factors[i] = shape.factor * _conversion(shape.unit or unit, unit)
+    for i, (factor, written) in found.items():
+        if written or not converted:  # among g and kg, a bare 5 is neither
+            factors[i] = factor * _conversion(written or unit, unit)
 
     notes = [f"The unit “{unit}” is taken off."] if unit else []
     if converted:
         notes.append(f"Values in {', '.join(converted)} are converted to {unit}.")
-    if any(abs(shape.factor) != 1 for shape in found.values()):
+    if any(abs(factor) != 1 for factor, _ in found.values()):
         notes.append("Endings like k and M are multiplied out.")
     return factors, unit, " ".join(notes)
 
 
-def _read_surroundings(shape: str, beside_thousands: bool) -> Surroundings | None:
-    """Read a shape such as "($#k)". None if it is not that of a number."""
+def _read_surroundings(shape: str, beside_thousands: bool) -> tuple[float, str] | None:
+    """The signed multiplier and the unit of a shape such as "($#k)". None if it is no number's."""
     bracketed = shape.count("(") == 1 and shape.endswith(")")
     found = SURROUNDINGS.fullmatch(shape[:-1].replace("(", "").strip() if bracketed else shape)
     if not found:
@@ -81,18 +74,14 @@ def _read_surroundings(shape: str, beside_thousands: bool) -> Surroundings | Non
         multiplier, unit = unit.lower(), ""
     unit = (found["currency"] or "") + unit
     factor = MULTIPLIERS.get(multiplier, 1.0)
-    return Surroundings(-factor if negative else factor, SYNONYMS.get(unit, unit))
+    return -factor if negative else factor, SYNONYMS.get(unit, unit)
 
 
 def _conversion(unit: str, target: str) -> float:
     """How many of `target` make one `unit`, or NaN if they measure different things."""
     unit, target = _singular(unit), _singular(target)
-    if unit == target:
-        return 1.0
-    for sizes in MEASURES:
-        if unit in sizes and target in sizes:
-            return sizes[unit] / sizes[target]
-    return float("nan")
+    ratios = (it[unit] / it[target] for it in MEASURES if unit in it and target in it)
+    return 1.0 if unit == target else next(ratios, np.nan)
 
 
 def _singular(unit: str) -> str:

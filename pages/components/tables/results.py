@@ -60,11 +60,7 @@ def overview(run: Run | None) -> None:
     if run.classify and (rare := rare_class(trained.data.y_test)) is not None:
         name = text.plain(f"“{trained.data.classes[rare]}”")
         labels |= {RECALL: f"Recall of {name}", BALANCED: "Balanced accuracy"}
-        notes.append(
-            f"Only {np.mean(trained.data.y_test == rare):.1%} of the test rows are {name}, so "
-            "accuracy can be high without finding any. Recall is the share of them that are found, "
-            "and balanced accuracy the mean recall of all classes."
-        )
+        notes.append(rare_class_note(name, trained.data.y_test, rare, network[RECALL]))
     if run.recipe.training_rows or run.recipe.label_noise:
         notes.append("Unlike this network, they learn from all training rows, with true labels.")
     rows = [
@@ -77,6 +73,16 @@ def overview(run: Run | None) -> None:
     ]
     st.table(rows, hide_index=True)
     st.caption(" ".join(notes))
+
+
+def rare_class_note(name: str, y: np.ndarray, rare: int, recall: float) -> str:
+    rows = int(np.sum(y == rare))
+    found = round(recall * rows)
+    return (
+        f"{name} has only {rows:,} of the test rows, and this network finds {found:,}. "
+        "That share is its recall: accuracy can be high without finding any. Balanced accuracy is "
+        f"the mean recall of all classes, so always giving one answer scores {1 / len(set(y)):.1%}."
+    )
 
 
 @st.cache_resource(max_entries=1000, ttl=3600, show_spinner=False)
