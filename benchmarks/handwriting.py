@@ -129,8 +129,12 @@ def strokes(lab: Lab, path: Path, prepared: bool, tune: bool) -> dict[str, float
         raise SystemExit(f"{path} holds no strokes by writers that were kept out of training.")
     show("writers kept out of training", len({digit.writer for digit in digits}))
     rng = np.random.default_rng(0)
-    pairs = [(it.label, read(lab, on_the_pad(it.strokes, rng), prepared)[0]) for it in digits]
-    figures = score(pairs) | {name: numbers(lab, digits, gaps) for name, gaps in GAPS.items()}
+    texts, sure = zip(
+        *(read(lab, on_the_pad(it.strokes, rng), prepared) for it in digits), strict=True
+    )
+    figures = score([(it.label, text) for it, text in zip(digits, texts, strict=True)])
+    figures["unsure"] = 1 - float(np.mean(sure))
+    figures |= {name: numbers(lab, digits, gaps) for name, gaps in GAPS.items()}
     shapes = [shape for shape in sketches() if not shape.label.isdigit()]
     figures["false_digits_trained_kinds"] = false_digits(lab, shapes, 3)
     figures["false_digits_unseen_kinds"] = false_digits(lab, sketches(UNSEEN_SHAPES), 15)

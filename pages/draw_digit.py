@@ -43,6 +43,7 @@ def absence(choice: str) -> str:
 
 
 frame.open_page(pages.DRAW)
+frame.style("draw")
 options = Form("draw", Options()).open()
 if address().given is not None:
     st.session_state.pop("picture", None)
@@ -100,14 +101,14 @@ def answer() -> None:
     corrections.note_click(content)
     answers = {}
     with left.container(gap="xsmall"):
-        with st.container(gap=None), refusals_shown():
+        with st.container(gap=None, key="answers"), refusals_shown():
             for label, reader in asked.items():
                 answers[label] = reading.answer(label, reader, content)
                 reading.show_verdict(label, answers[label])
         signs = answers["Prediction"].signs if answers else ["?"] * len(content.marks)
         pad(content, signs, answer_moving_pen)
     with explanation:
-        corrections.buttons(content)
+        progress = corrections.buttons(content)
         for column, (label, found) in zip(st.columns(len(asked)), answers.items(), strict=False):
             with column:
                 if len(asked) > 1:
@@ -117,7 +118,7 @@ def answer() -> None:
         st.session_state.ready_to_tune = first
         if network := offered[first].network():
             lab().prepare_tuning(network)
-    with left:
+    with progress:
         corrections.learn(offered[first], choose)
 
 

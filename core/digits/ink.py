@@ -12,7 +12,7 @@ from scipy import ndimage
 SIDE = 28
 BOX = 20
 ZOOM = 4  # work on a finer grid, and average down at the end
-PEN = 2.3  # in pixels of the result
+PEN = 2.5  # in pixels of the result
 WIDEST_PEN = 3.2
 
 

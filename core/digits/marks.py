@@ -10,13 +10,16 @@ import numpy as np
 
 from core.digits import ink
 from core.digits.reader import NO_DIGIT
-from core.digits.splitting import DOT_SIZE, Group, box_of, split
+from core.digits.splitting import CLEAR, DOT_SIZE, Group, box_of, distance, split
 
 MOST_PIECES = 150
 REFUSED = 0.6  # from this probability of "not a digit" on
-SUSPECT = 0.1  # and from this one on, an answer is only a guess
+SUSPECT = 0.05  # and from this one on, an answer is only a guess
 DENSE = 200  # pixels of ink, which few digits have and most scribbles do
+DENSE_REFUSED = 0.1  # in place of `REFUSED`, for so much ink
+SMALL, TOO_SMALL = 0.45, 0.25  # beside the line's largest mark: perhaps a comma, and surely
 DOT = "That is only a dot."
+SPECK = "That is too small beside the others to be a digit."
 
 Judge = Callable[[np.ndarray], np.ndarray]  # pixels [rows, 784] to the judge's probabilities
 
@@ -30,7 +33,6 @@ class Sheet:
     dot: float  # nothing smaller is a digit
     prepared: Callable[[Group], np.ndarray]  # some pieces as MNIST would have them
     shrunk: Callable[[Group], np.ndarray]  # the whole sheet in 28x28, with only those on it
-    photo: np.ndarray | None = None  # [rows, columns, RGB]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +41,12 @@ class Mark:
     doubt: str = ""  # why this is not a digit
     box: tuple[float, ...] = (0, 0, 1, 1)  # left, top, right, bottom, as shares of the sheet
     line: int = 0
-    suspect: bool = False
+    suspect: str = ""  # why an answer is only a guess
+
+    @property
+    def is_tiny(self) -> bool:
+        """Its pixels do not show this, since they are scaled."""
+        return self.doubt in (DOT, SPECK)
 
 
 def find_marks(sheet: Sheet, judge: Judge, prepare: bool = True) -> list[Mark]:
@@ -53,8 +60,11 @@ def find_marks(sheet: Sheet, judge: Judge, prepare: bool = True) -> list[Mark]:
             judged.update(zip(new, judge(x), strict=True))
         return [judged[group][:NO_DIGIT].max() for group in groups]
 
+    def points(group: Group) -> list[np.ndarray]:
+        return [sheet.pieces[piece] for piece in group]
+
     def box(group: Group) -> np.ndarray:
-        return box_of(np.concatenate([sheet.pieces[piece] for piece in group]))
+        return box_of(np.concatenate(points(group)))
 
     def size(group: Group) -> float:
         return np.ptp(box(group).reshape(2, 2), axis=0).max()
@@ -68,11 +78,21 @@ def find_marks(sheet: Sheet, judge: Judge, prepare: bool = True) -> list[Mark]:
     marks = []
     for number, line in enumerate(filter(None, trimmed if any(trimmed) else lines)):
         largest = max(map(size, line))
+        # Many a letter or shape can be cut into good digits, as Л into 1 and 7.
+        touching = {
+            group
+            for pair in pairwise(line)
+            if distance(*map(points, pair)) < CLEAR / 2 * largest
+            for group in pair
+        }
         for group in line:
-            suspect = bool(judged[group][NO_DIGIT] > SUSPECT)
-            refused = judged[group][NO_DIGIT] > REFUSED or size(group) < 0.25 * largest
-            refused |= suspect and (prepared(group) > 127).sum() > DENSE
-            doubt = DOT if size(group) < dot else ink.doubt(prepared(group), refused)
+            none, dense = judged[group][NO_DIGIT], (prepared(group) > 127).sum() > DENSE
+            doubt = ink.doubt(prepared(group), none > (DENSE_REFUSED if dense else REFUSED))
+            if size(group) < max(dot, TOO_SMALL * largest):
+                doubt = DOT if size(group) < dot else SPECK
+            suspect = "Marks that touch may be split wrongly." if group in touching else ""
+            if none > SUSPECT or size(group) < SMALL * largest:
+                suspect = "That may not be a digit."
             pixels = prepared(group) if prepare else sheet.shrunk(group)
             place = box(group) / np.tile(sheet.size, 2)
             marks.append(Mark(pixels, doubt, tuple(place.round(4).tolist()), number, suspect))

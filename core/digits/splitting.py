@@ -40,7 +40,7 @@ def split(pieces: list[np.ndarray], belief: Belief) -> list[list[Group]]:
     return [_digits(line, pieces, boxes, belief) for line in _lines(pieces, boxes, belief)]
 
 
-def _distance(one: list[np.ndarray], other: list[np.ndarray]) -> float:
+def distance(one: list[np.ndarray], other: list[np.ndarray]) -> float:
     return KDTree(np.concatenate(one)).query(np.concatenate(other))[0].min()
 
 
@@ -53,8 +53,8 @@ def _lines(pieces: list[np.ndarray], boxes: np.ndarray, belief: Belief) -> list[
     offset = np.subtract.outer(left + right, left + right)
     links = level & (np.minimum.outer(right, right) >= np.maximum.outer(left, left))
     for side in (offset > 0, offset < 0):
-        distance = np.where(level & side, np.abs(offset), np.inf)
-        links |= level & side & (distance == distance.min(axis=1, keepdims=True))
+        apart = np.where(level & side, np.abs(offset), np.inf)
+        links |= level & side & (apart == apart.min(axis=1, keepdims=True))
     count, labels = connected_components(links, directed=False)
     found = [tuple(np.flatnonzero(labels == label).tolist()) for label in range(count)]
 
@@ -80,7 +80,7 @@ def _belongs(
         return bool(gap <= 0.6 * max(width, height))
     if gap >= 0.25 * height or len(line) > 4:
         return False
-    touching = _distance([pieces[n] for n in line], [pieces[n] for n in taller]) < 0.12 * height
+    touching = distance([pieces[n] for n in line], [pieces[n] for n in taller]) < 0.12 * height
     return touching or (len(line + taller) <= 4 and belief([line + taller])[0] > 0.5)
 
 
@@ -106,7 +106,7 @@ def _digits(
     touch, cut_cost = dict.fromkeys(cuts, 0.0), dict.fromkeys(cuts, 0.0)
     for at in inner:
         if (space := gap(at, boxes[:, 2])) < CLEAR:
-            apart = _distance(points[:at][-MOST_PARTS:], points[at:][:MOST_PARTS]) / height
+            apart = distance(points[:at][-MOST_PARTS:], points[at:][:MOST_PARTS]) / height
             touch[at] = float(np.interp(apart, [CLEAR / 3, CLEAR], [1, 0]))
         overlap, room = max(0, -gap(at, reach)), np.clip(space, 0.03, WIDEST_GAP) - 0.03
         cut_cost[at] = TOUCHING_COST * touch[at] + 3 * overlap - 12 * room

@@ -14,6 +14,7 @@ OWN_ROWS = 768  # copies of the samples, a quarter of them distorted
 COPIES = 128  # of one sample at most, or a lone sample would outweigh MNIST
 CANDIDATES = 20_000  # MNIST's first training rows, searched for look-alikes
 SHARES = (1, 0.8, 0.6, 0.4, 0.2, 0.1)  # of the way to the new weights
+LEARNT = 0.8  # the probability of a sample's label
 
 
 def tune(
@@ -42,16 +43,25 @@ def tune(
 
     # Batch normalisation's statistics stay: they would follow the few samples, not the digits.
     learns = [weight.trainable for weight in load(network).model.weights]
-    before = _accuracy(network, digits.x_test, digits.y_test)
-    for share in SHARES:
+
+    def moved(share: float) -> Network:
         moves = zip(network.weights, checkpoint.weights, learns, strict=True)
         weights = [old + share * (new - old) if free else old for old, new, free in moves]
-        tuned = replace(network, key=f"{data.key}:{share}", weights=weights)
+        return replace(network, key=f"{data.key}:{share}", weights=weights)
+
+    # Going further than the samples need spoils the same writer's other digits.
+    enough = next((share for share in SHARES[::-1] if _has_learnt(moved(share), x, y)), 1)
+    before = _accuracy(network, digits.x_test, digits.y_test)
+    for tuned in map(moved, SHARES[SHARES.index(enough) :]):
         after = _accuracy(tuned, digits.x_test, digits.y_test)
         if round(before - after - most_forgotten, 9) <= 0 and not checkpoint.exploded:
             samples = _accuracy(network, x, y), _accuracy(tuned, x, y)
             return Tuned(tuned, samples, (before, after))
     return None
+
+
+def _has_learnt(network: Network, x: np.ndarray, y: np.ndarray) -> bool:
+    return bool(predict(network, x)[np.arange(len(y)), y.astype(int)].min() >= LEARNT)
 
 
 def _accuracy(network: Network, x: np.ndarray, y: np.ndarray) -> float:

@@ -55,7 +55,7 @@ class Copies:
 
     def correct(self, original: Original, pixels: np.ndarray, label: int) -> Copy:
         """Add a sample, or give one another label, and tune the original's copy on them all."""
-        with _teaching.setdefault(self.visitor, threading.Lock()):  # two tabs must not lose one
+        with self._turn():  # two tabs must not lose one
             samples = [it for it in self._samples(original) if not np.array_equal(it[0], pixels)]
             if len(samples) >= MAX_SAMPLES:
                 raise Refusal(f"A copy can learn up to {MAX_SAMPLES} samples.")
@@ -63,17 +63,28 @@ class Copies:
 
     def undo(self, original: Original) -> None:
         """Take back the latest of several corrections."""
-        with _teaching.setdefault(self.visitor, threading.Lock()):
+        with self._turn():
             if samples := self._samples(original)[:-1]:
                 self._teach(original, samples)
 
     def delete(self, id: str) -> None:
-        self._store.delete(self.visitor, [id])
-        self.release()
+        with self._turn():
+            self._store.delete(self.visitor, [id])
+            self.release()
+
+    def delete_all(self) -> None:
+        """This waits for a correction that is being learnt, which would bring its copy back."""
+        with self._turn():
+            self.release()
+            if ids := list(self.all()):
+                self._store.delete(self.visitor, ids)
 
     def release(self) -> None:
         """Let go of the weights that are in memory."""
         _loaded.forget(self.visitor)
+
+    def _turn(self) -> threading.Lock:
+        return _teaching.setdefault(self.visitor, threading.Lock())
 
     def _samples(self, original: Original) -> list[Sample]:
         copy = self._store.copies(self.visitor).get(copy_id(original.run))

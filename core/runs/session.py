@@ -145,7 +145,7 @@ class Session:
             self._scheduler.withdraw_deleted()
             if ids is None:
                 self._datasets.forget(self.visitor)
-                self.copies.release()
+                self.copies.delete_all()
 
     def usage(self) -> Usage:
         return self._store.usage(self.visitor)

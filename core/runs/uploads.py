@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from PIL import Image
 
-from core.digits.pictures.files import FORMATS
+from core.digits.pictures.files import FORMATS, decoding_bytes
 from core.runs import turns
 from core.runs.budgets import SMALL_WORK_BYTES, UPLOADS_BYTES
 from core.runs.cache import VisitorCache
@@ -43,5 +43,5 @@ def working_bytes(content: bytes) -> int:
             return 12 * len(content) + 30 * attributes * content.count(b"\n")
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             image = Image.open(io.BytesIO(content), formats=FORMATS)
-        return 4 * image.width * image.height
+        return decoding_bytes(image)
     return 12 * len(content)

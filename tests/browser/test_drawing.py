@@ -1,12 +1,15 @@
 import re
 
+from PIL import Image
 from playwright.sync_api import expect
 
 from benchmarks.harness import button, metric
 from tests.browser.actions import choose, go_to, sees, settled, train, upload
-from tests.digits.handwriting import number, photo
+from tests.digits.handwriting import encoded, number, photo
+from tests.helpers import eventually
 
 SEVEN = [(0.25, 0.2), (0.75, 0.2), (0.45, 0.85)]
+MIDDLE = "pad => pad.getContext('2d').getImageData(280, 280, 1, 1).data[0]"
 SENDS = """window.WebSocket = class extends WebSocket {
   constructor(...given) { super(...given); if (this.url.includes("/pen/")) window.wire = this }
   send(message) { if (!this.url.includes("/pen/")) window.scriptRuns++; super.send(message) }
@@ -46,6 +49,7 @@ def test_the_mouse_is_read_while_it_moves(visit):
     expect(prediction).to_have_text("–")
     draw(page, [(0.5, 0.5)])
     sees(page, "only a dot")
+    sees(page, "The nearest digit is")
     expect(prediction).to_have_text("?")
     button(page, "Try a test digit").click()
     sees(page, "% sure")
@@ -105,6 +109,10 @@ def test_pictures_numbers_and_corrections(visit):
     expect(prediction).to_have_text("35")
     page.get_by_role("button", name="Mark 1: 3").click()
     expect(page.locator(".bars .chosen")).to_contain_text(re.compile(r"3\s*$"))
+    sees(page, "Blue ink spoke for 3")
+    upload(page, "blank.png", encoded(Image.new("RGB", (90, 90), "white")))
+    sees(page, "looks blank")
+    eventually(lambda: page.get_by_label("Drawing pad").evaluate(MIDDLE) > 250)
     upload(page, "broken.png", b"nothing")
     expect(refusal).to_be_in_viewport()
     expect(prediction).to_have_text("–")
@@ -113,6 +121,7 @@ def test_pictures_numbers_and_corrections(visit):
     draw(page, [(0.85, 0.2), (0.83, 0.85)])
     expect(prediction).to_have_text("71")
     expect(page.get_by_role("radio", name="9", exact=True)).to_be_in_viewport(ratio=1)
+    assert page.get_by_role("radio", name="9", exact=True).bounding_box()["height"] >= 36
 
     page.get_by_role("button", name="Mark 1: 7").click()
     expect(page.get_by_role("button", name="Mark 1: 7")).to_have_attribute("aria-pressed", "true")

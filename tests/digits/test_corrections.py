@@ -1,3 +1,4 @@
+import threading
 import time
 from contextlib import closing
 from dataclasses import replace
@@ -50,6 +51,14 @@ def test_tuning_cuts_errors_on_a_writers_unseen_digits_and_keeps_mnist(lab):
     assert after < before / 2
     before, after = ((answers(lab, it, mnist().x_test) == mnist().y_test).sum() for it in both)
     assert before - after <= 20
+
+
+def test_a_copy_moves_no_further_than_its_samples_need(lab):
+    def moved(label):
+        tuned = lab.fine_tune(shipped_network(), [SEVEN], [label]).network
+        return np.linalg.norm(tuned.weights[0] - shipped_network().weights[0])
+
+    assert moved(7) < moved(1) / 3
 
 
 def test_a_copy_of_a_run_stays_its_copy_within_the_cap_even_once_the_run_is_gone(lab, visitor):
@@ -113,6 +122,20 @@ def test_a_copy_outlasts_a_restart_is_private_and_counts_and_expires(tmp_path, m
             bob.correct(SHIPPED, ONE, 1)
         store.expire(time.time() + 31 * DAY)
         assert (ann.all(), store.visit("ann")) == ({}, 1)
+
+
+def test_deleting_all_data_during_a_correction_leaves_no_copy(lab, visitor):
+    mine = lab.session(visitor)
+    deleting = threading.Thread(target=mine.delete)
+
+    def tune(network, *_):
+        deleting.start()
+        deleting.join(0.3)
+        return Tuned(network, (0.0, 1.0), (0.99, 0.99))
+
+    replace(mine.copies, _tune=tune).correct(SHIPPED, ONE, 1)
+    deleting.join()
+    assert (mine.copies.all(), mine.usage().bytes) == ({}, 0)
 
 
 @pytest.mark.parametrize("column", ["description", "weights"])

@@ -44,6 +44,17 @@ def desk(_, draw):
     draw.polygon([(35, 25), (270, 35), (280, 275), (25, 270)], (225, 222, 215))
 
 
+def card(paper, pen):
+    """With a wide transparent margin, as a sticker or a window's screenshot has."""
+
+    def picture(strokes):
+        image = Image.new("RGBA", (400, 400))
+        ImageDraw.Draw(image).rounded_rectangle((90, 80, 310, 320), 20, paper)
+        return encoded(paint(image, placed(strokes, 150, 125, 125), pen, 8))
+
+    return picture
+
+
 def close_cut(strokes):
     image = paint(Image.new("L", (500, 500), 0), placed(strokes, 400, 50, 50), 255, 8)
     return encoded(ImageOps.invert(image.crop(image.getbbox())))
@@ -77,6 +88,9 @@ PICTURES = PAGES | {
     "thick and filling": canvas("L", (280, 280), 0, 255, 36, (230, 25, 25)),
     "black in alpha": canvas("RGBA", (300, 300), (0, 0, 0, 0), (0, 0, 0, 255), 9, (200, 50, 40)),
     "white in alpha": canvas("LA", (300, 300), (255, 0), (255, 255), 9, (200, 50, 40)),
+    "faint in alpha": canvas("RGBA", (300, 300), (0, 0, 0, 0), (0, 0, 0, 90), 9, (200, 50, 40)),
+    "a light card in alpha": card("ivory", "navy"),
+    "a dark card in alpha": card("navy", "white"),
     "16 bits": canvas("I;16", (200, 200), 60000, 9000, 7, (140, 30, 30)),
 }
 
@@ -103,6 +117,20 @@ def test_a_photo_of_twenty_digits_is_read_line_by_line(read):
         s for at, row in enumerate(rows) for s in placed(number(row), 100, -90, 170 * at - 90)
     ]
     assert read(from_picture(photo(strokes, size=170, width=5))) == " / ".join(rows)
+
+
+def test_a_digit_in_a_paler_pen_is_not_dropped(read):
+    image = paint(
+        Image.new("RGB", (500, 300), "white"), placed(number("3"), 150, 60, 70), "black", 8
+    )
+    paint(image, placed(number("5"), 150, 260, 70), (165, 165, 165), 6)
+    assert read(from_picture(encoded(image))) == "35"
+
+
+@pytest.mark.parametrize("format", ["WEBP", "AVIF", "HEIF"])
+def test_a_hungry_decoder_is_charged_for_its_memory(format):
+    image = Image.new("RGB", (200, 100))
+    assert working_bytes(encoded(image, format)) >= 3 * working_bytes(encoded(image))
 
 
 def test_digits_that_touch_in_a_picture_are_parted(read):

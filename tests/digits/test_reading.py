@@ -6,12 +6,15 @@ from scipy import ndimage
 
 from core.data.mnist import mnist
 from core.digits.marks import find_marks
-from core.digits.reader import judge, judge_network, shipped_network
+from core.digits.reader import RECIPE, judge, judge_network, shipped_network
 from core.digits.strokes import from_strokes, parse_strokes, prepare
 from core.digits.training import hands
 from core.digits.training.sources import KEPT_OUT, pen_digits
+from core.digits.tuning import Copy
 from core.errors import Refusal
 from core.runs.calls import probes
+from pages.components.draw.readers import Reader
+from pages.components.draw.reading import _is_familiar
 from tests.digits.handwriting import DIGITS, arc, number, placed
 
 
@@ -70,6 +73,28 @@ WRITTEN = [
 def test_ink_is_split_into_digits_and_other_marks_in_any_order(read, text, strokes):
     for ordered in (strokes, strokes[::-1]):
         assert read(from_strokes(placed(ordered, 90, 10, 10))) == text
+
+
+def marks_of(strokes):
+    return find_marks(from_strokes(placed(strokes, 90, 10, 10)), judge)
+
+
+def test_digits_that_touch_or_are_small_beside_the_rest_are_only_guesses():
+    def suspects(size, left):
+        return [it.suspect for it in marks_of(number("0") + placed(number("0"), size, left, 0))]
+
+    assert suspects(100, 90) == ["", ""]
+    assert suspects(100, 62) == ["Marks that touch may be split wrongly."] * 2
+    assert suspects(38, 130) == ["", "That may not be a digit."]
+
+
+def test_a_copy_that_knows_a_shape_still_refuses_a_speck_of_it():
+    one = [[(50, 0), (50, 100)]]
+    whole, speck = marks_of(one + placed(one, 18, 120, 80))
+    copy = Copy("copy", "", "", "", RECIPE, np.array([whole.pixels]), [1], (0, 1), (1, 1))
+    reader = Reader(None, "Your copy", copy=copy)
+    assert "too small" in speck.doubt and copy.has_seen(speck.pixels)
+    assert [_is_familiar(reader, mark) for mark in (whole, speck)] == [True, False]
 
 
 def test_random_numbers_are_read_whole(read):

@@ -14,8 +14,9 @@ from core.errors import Refusal
 SMALLEST_DIGIT = 5  # pixels
 
 
-def from_picture(content: bytes) -> Sheet:
-    small = reduced(content)
+def from_picture(content: bytes, small: np.ndarray | None = None) -> Sheet:
+    """`small` is the picture `reduced`, if the caller has that already."""
+    small = reduced(content) if small is None else small
     signs, size = ink_signs(small), np.array(small.shape[1::-1])
     whole = found = find_ink(small, signs)
     pieces, corner, scale = writing(found), np.zeros(2), np.ones(2)
@@ -51,4 +52,4 @@ def from_picture(content: bytes) -> Sheet:
 
     spots = [corner + (piece + 0.5) * scale for piece in points]
     dot = SMALLEST_DIGIT * scale.max()
-    return Sheet(spots, (size[0], size[1]), dot, lambda it: ink.prepare(only(it)), shrunk, small)
+    return Sheet(spots, (size[0], size[1]), dot, lambda it: ink.prepare(only(it)), shrunk)

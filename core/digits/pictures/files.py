@@ -13,6 +13,8 @@ from core.errors import Refusal
 
 MAX_BYTES = 30 * 2**20
 MAX_PIXELS = 64_000_000
+# Bytes for each pixel at a decoder's peak, where that is over the 4 of the picture itself.
+PEAKS = {"WEBP": 16, "HEIF": 16, "AVIF": 16, "JPEG": 8, "MPO": 8, "TIFF": 8}
 LOOK = 720  # the longer side at which a picture is searched
 STRIP_PIXELS = 2_000_000  # converted at once
 ENDINGS = {
@@ -38,6 +40,11 @@ def reduced(content: bytes, box: np.ndarray | None = None) -> np.ndarray:
     flatten, factor = _flattener(image), -(-max(part[2] - part[0], part[3] - part[1]) // LOOK)
     small = np.concatenate([flatten(it).reduce(factor) for it in _strips(image, part, factor)])
     return small if turn is None else np.asarray(Image.fromarray(small).transpose(turn))
+
+
+def decoding_bytes(image: Image.Image) -> int:
+    """The most memory that loading an opened picture takes."""
+    return PEAKS.get(image.format or "", 4) * image.width * image.height
 
 
 def _as_stored(box: np.ndarray, turn: Image.Transpose | None, size: tuple[int, int]) -> tuple:
@@ -83,8 +90,8 @@ def _strips(image: Image.Image, box: tuple[int, ...], multiple: int = 1) -> Iter
 
 def _flattener(image: Image.Image) -> Callable[[Image.Image], Image.Image]:
     """What turns a part of this picture into 8-bit RGB, with anything transparent as paper."""
-    whole = (0, 0, *image.size)
     if image.mode[0] in "IF":  # 16 or 32 bits of grey, which converting would clip
+        whole = (0, 0, *image.size)
         white = (
             max(float(np.nan_to_num(np.asarray(strip)).max()) for strip in _strips(image, whole))
             or 1
@@ -95,12 +102,16 @@ def _flattener(image: Image.Image) -> Callable[[Image.Image], Image.Image]:
     if not image.has_transparency_data:
         return lambda part: part.convert("RGB")
 
-    def alpha(part: Image.Image) -> Image.Image:
-        return part.convert("RGBA").getchannel("A")
-
-    opaque = sum(sum(alpha(strip).histogram()[128:]) for strip in _strips(image, whole))
-    if opaque < 0.5 * image.width * image.height:  # what little is opaque is the ink
-        return lambda part: ImageOps.invert(alpha(part)).convert("RGB")
+    # What shows is either a card with writing on it, most of the picture, or the ink itself.
+    size = min(image.width, LOOK), min(image.height, LOOK)
+    sample = np.asarray(image.resize(size, Image.Resampling.NEAREST).convert("RGBA"))
+    shows = sample[..., 3] > sample[..., 3].max() / 2
+    colours, width, height = sample[shows, :3], shows.any(axis=0).sum(), shows.any(axis=1).sum()
+    is_solid = shows.sum() > 0.7 * width * height and width > height / 3  # and not a bold 1
+    is_card = is_solid and np.ptp(colours, axis=0).max() > 20
+    if not is_card and shows.mean() < 0.5:
+        return lambda part: ImageOps.invert(part.convert("RGBA").getchannel("A")).convert("RGB")
+    paper = tuple(np.median(colours, axis=0).astype(int)) if is_card else "white"
     return lambda part: Image.alpha_composite(
-        Image.new("RGBA", part.size, "white"), part.convert("RGBA")
+        Image.new("RGBA", part.size, paper), part.convert("RGBA")
     ).convert("RGB")

@@ -42,6 +42,8 @@ def writing(found: np.ndarray) -> np.ndarray:
     merit = np.where(at_rim & ~alike, merit / 10, merit)
     kept = (merit > 0.06 * merit[best]) & (height > 0.3 * height[best]) & ~flat & (alike | ~at_rim)
     kept &= merit / sizes.max(axis=1) > 0.12 * merit[best] / sizes[best].max()
+    # A digit in a paler pen stands in line with the rest, and is wider than a crease or a margin.
+    kept |= alike & ~at_rim & ~flat & (width > 0.3 * height) & (merit > 0.015 * merit[best])
     kept[best] = True
     size = sizes[best].max()
     others = np.flatnonzero(merit > 0.005 * merit[best])

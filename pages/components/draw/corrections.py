@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.digits.marks import Mark
 from core.digits.tuning import MOST_FORGOTTEN
@@ -43,26 +44,35 @@ def note_click(content: Content) -> None:
     kept.clicked = None
 
 
-def buttons(content: Content) -> None:
-    st.segmented_control(
-        "Misread? The picked digit was a…" if len(content.marks) > 1 else "Misread? That was a…",
-        range(10),
-        key="correction",
-        on_change=_click,
-        disabled=not content.marks,
-        width="stretch",
-        wrap=True,
-        size="small",
-        help="Each correction fine-tunes a private copy of the network on your handwriting, and "
-        "that copy then answers. It is kept with your runs.",
-    )
+def buttons(content: Content) -> DeltaGenerator:
+    """Returns the place beside their label, where progress is in view of whoever pressed one."""
+    label = "Misread? The picked one was a…" if len(content.marks) > 1 else "Misread? That was a…"
+    with st.container(gap="xxsmall"):
+        heading = st.container(horizontal=True, vertical_alignment="center", key="misread")
+        heading.markdown(
+            label,
+            width="content",
+            help="Each correction fine-tunes a private copy of the network on your handwriting, "
+            "and that copy then answers. It is kept with your runs.",
+        )
+        st.pills(
+            label,
+            range(10),
+            key="correction",
+            on_change=_click,
+            disabled=not content.marks,
+            label_visibility="collapsed",
+            wrap=True,
+        )
+    return heading
 
 
 def learn(reader: Reader, choose: Callable[[str], None]) -> None:
     """Teach the reader's copy what is due, and have that copy answer."""
     kept = corrections()
     while kept.due:
-        with st.spinner("Teaching your copy…"), refusals_shown(as_toast=True):
+        spinner = st.spinner(f"Learning your {kept.due[0][1]}…", show_time=True)
+        with spinner, refusals_shown(as_toast=True):
             sample = kept.due.pop(0)
             copy = reader.mine.copies.correct(reader.original(), *sample)
             kept.due.insert(0, sample)  # until the copy is chosen: learning it twice does no harm
@@ -98,7 +108,7 @@ def show_copy(reader: Reader, original: str | None, choose: Callable[[str], None
                 st.rerun()
             several = original and len(copy.labels) > 1
             if several and st.button("Take back the last correction", icon=":material/undo:"):
-                with st.spinner("Teaching your copy…"), refusals_shown():
+                with st.spinner("Teaching your copy…", show_time=True), refusals_shown():
                     reader.mine.copies.undo(reader.original())
                     st.rerun()
             if st.button("Forget my handwriting", icon=":material/delete:"):

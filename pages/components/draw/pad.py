@@ -53,15 +53,20 @@ def _keep_upload(prepared: Content, unprepared: Content) -> None:
 
 
 def _take_picture(content: bytes, name: str) -> None:
-    sheet = from_picture(content)
-    Image.fromarray(np.asarray(sheet.photo)).save(file := io.BytesIO(), "WEBP", method=1)
+    small = files.reduced(content)
+    Image.fromarray(small).save(file := io.BytesIO(), "WEBP", method=1)
     photo = f"data:image/webp;base64,{base64.b64encode(file.getvalue()).decode()}"
-    found = (find_marks(sheet, judge, prepare) for prepare in (True, False))
-    _keep_upload(*(Content(0, marks, backdrop=photo) for marks in found))
+    try:
+        sheet = from_picture(content, small)
+    except Refusal as refusal:
+        _refuse_picture(f"{name}: {refusal}", photo)
+    else:
+        found = (find_marks(sheet, judge, prepare) for prepare in (True, False))
+        _keep_upload(*(Content(0, marks, backdrop=photo) for marks in found))
 
 
-def _refuse_picture(message: str) -> None:
-    _keep_upload(refused := Content(0, refusal=message), refused)
+def _refuse_picture(message: str, photo: str = "") -> None:
+    _keep_upload(refused := Content(0, backdrop=photo, refusal=message), refused)
 
 
 def picture_uploader() -> None:

@@ -42,7 +42,7 @@ def answer(label: str, reader: Reader, content: Content) -> Answer:
         ]
         signs = ["?" if it else str(p.argmax()) for it, p in zip(doubts, chances, strict=True)]
         whole = " / ".join(spelled(marks, signs))
-        odd = any(mark.suspect and not _is_familiar(reader, mark) for mark in marks)
+        odd = next((it.suspect for it in marks if it.suspect and not _is_familiar(reader, it)), "")
         unsure, words = _verdict(doubts, chances.max(axis=1), odd)
     else:
         units = [np.zeros(width) for width in network.recipe.hidden] if network else []
@@ -57,6 +57,7 @@ def answer(label: str, reader: Reader, content: Content) -> Answer:
         serial=content.serial,
         lines=whole.split(" / ") if long else [],
         digit=reading.digit if signs and signs[content.picked].isdigit() else -1,
+        nearest=reading.digit,
         percents=[round(100 * float(p)) for p in reading.probabilities],
         seen=picture(mark.pixels if mark else BLANK),
         evidence=signed_picture(reading.evidence, 0.7 * np.abs(reading.evidence).max()),
@@ -72,10 +73,10 @@ def answer(label: str, reader: Reader, content: Content) -> Answer:
 
 
 def _is_familiar(reader: Reader, mark: Mark) -> bool:
-    return bool(reader.copy and reader.copy.has_seen(mark.pixels))
+    return bool(reader.copy and not mark.is_tiny and reader.copy.has_seen(mark.pixels))
 
 
-def _verdict(doubts: list[str], chances: np.ndarray, odd: bool) -> tuple[bool, str]:
+def _verdict(doubts: list[str], chances: np.ndarray, odd: str) -> tuple[bool, str]:
     """Whether the answer is unsure, and what to say of it."""
     count, refused = len(doubts), sum(map(bool, doubts))
     if refused and count == 1:
@@ -86,7 +87,7 @@ def _verdict(doubts: list[str], chances: np.ndarray, odd: bool) -> tuple[bool, s
             f"{refused} of {count} marks {'is not a digit' if refused == 1 else 'are not digits'}.",
         )
     if odd:
-        return True, "That may not be a digit."
+        return True, odd
     if chances.min() < SURE:
         return True, "This is only its best guess."
     sure = f"{chances.min():.0%} sure"

@@ -25,6 +25,7 @@ function show(root, given) {
 function setMetric(row, value) {
   const shown = row?.querySelector("[data-testid=stMetricValue]")
   const text = shown && document.createTreeWalker(shown, NodeFilter.SHOW_TEXT).nextNode()
+  shown?.style.setProperty("--signs", value.length) // a long answer is set smaller
   if (text && text.nodeValue !== value) text.nodeValue = value
 }
 
