@@ -7,7 +7,7 @@ run: .venv/.app
 	$(BIN)/streamlit run streamlit_app.py
 
 test: lint browser
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -1,4 +1,5 @@
 import os
+import sys
 from contextlib import closing
 from unittest.mock import patch
 
@@ -14,6 +15,12 @@ from tests.runs.test_released import restore
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def main_module(monkeypatch):
+    """`AppTest` leaves its script as `__main__`, which processes spawned later would run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 @pytest.fixture(scope="session")
