@@ -17,6 +17,8 @@ from core.nn.statistics import weight_samples
 from core.recipe import Recipe
 from core.records import Checkpoint, History, Point, WeightsNeeded
 
+ALIGNMENT = 64  # bytes
+
 
 def advance(
     recipe: Recipe,
@@ -48,6 +50,15 @@ def advance(
 def prepare(recipe: Recipe, data: Dataset) -> None:
     """Compile all that a run of this recipe will call."""
     compiled_for(*Plan.of(recipe, data).structure)
+
+
+def _rows_as_tensor(table: np.ndarray, rows: np.ndarray) -> tf.Tensor:
+    """`tf.constant(table[rows])` in one copy, not three: TensorFlow adopts aligned memory."""
+    size = rows.size * table[0].nbytes
+    room = np.empty(size + ALIGNMENT, np.uint8)
+    chosen = room[-room.ctypes.data % ALIGNMENT :][:size].view(table.dtype).reshape(*rows.shape, -1)
+    table.take(rows, axis=0, out=chosen, mode="clip")  # any other mode copies again
+    return tf.experimental.dlpack.from_dlpack(chosen.__dlpack__())
 
 
 class _Slice:
@@ -91,7 +102,7 @@ class _Slice:
         rows, counts = plan.batches(start, stop)
         rates = plan.learning_rates(start + np.arange(plan.chunk_steps))
         key = np.array([self.recipe.seed, start], np.int32)
-        x, y = tf.constant(self.data.x.take(rows, axis=0)), self.data.y.take(rows)
+        x, y = _rows_as_tensor(self.data.x, rows), self.data.y.take(rows)
 
         def take(counts: np.ndarray) -> np.ndarray:
             with nullcontext() if plan.has_large_steps else processor.one_thread():

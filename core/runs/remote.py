@@ -97,9 +97,12 @@ def start_worker(server: int, threads: int, niceness: int) -> None:
 
 def _watch(server: psutil.Process) -> None:
     """Keep the worker lean, and end it with the server, even if that is killed outright."""
+    looks = 0
     try:
         while server.is_running() and server.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.5)
-            memory.release()
+            looks += 1
+            if not _one_at_a_time.locked() or looks % 6 == 0:  # work would fetch it all back
+                memory.release()
     finally:
         os._exit(0)
