@@ -5,11 +5,12 @@ import random
 import threading
 import time
 from collections.abc import Awaitable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
 import numpy as np
+import psutil
 
 from benchmarks.client import Client, visitor
 from benchmarks.harness import Server, fresh_server
@@ -146,8 +147,13 @@ def watched_server(log: Log) -> Iterator[Server]:
     stop = threading.Event()
 
     def watch() -> None:
-        while not stop.wait(0.5):
-            log.megabytes.append(megabytes(server.process))
+        """Reading the PSS takes a fifth of a core, so the resident size says when it may peak."""
+        most = 0
+        while not stop.wait(0.25):
+            with suppress(psutil.Error):
+                if (resident := sum(it.memory_info().rss for it in server.processes())) > most:
+                    most = resident
+                    log.megabytes.append(megabytes(server.process))
 
     with fresh_server() as server:
         asyncio.run(soak(server.port, range(1), log))  # a first run loads what tables need
@@ -164,7 +170,7 @@ def soak_growth(runs: int, log: Log) -> float:
         start = len(log.megabytes)
         asyncio.run(soak(server.port, range(1, 1 + runs), log))
         server.wait_until_quiet()
-        show("most growth at any time in the soak", max(log.megabytes[start:]) - before)
+        show("most growth at any time in the soak", max([before, *log.megabytes[start:]]) - before)
         return megabytes(server.process) - before
 
 

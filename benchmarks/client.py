@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -34,8 +34,12 @@ class Client:
         if self.visitor != offered["id"]:
             await self._rerun(WidgetState(id=id, json_value=json.dumps({"id": self.visitor})))
 
-    async def click(self, label: str, *others: WidgetState) -> None:
-        await self._rerun(WidgetState(id=self.buttons[label], trigger_value=True), others=others)
+    async def click(self, label: str) -> None:
+        await self._rerun(WidgetState(id=self.buttons[label], trigger_value=True))
+
+    async def choose(self, number: int) -> None:
+        """Pick an option of the latest radio buttons."""
+        await self._rerun(WidgetState(id=self.radio, string_value=self.choices[number]))
 
     @asynccontextmanager
     async def pen(self) -> AsyncIterator[Callable[[list, int], Awaitable[None]]]:
@@ -72,18 +76,14 @@ class Client:
         return bool(traces) and len(traces[0]["x"]) > 1
 
     async def _rerun(
-        self,
-        widget: WidgetState | None = None,
-        fragment: str = "",
-        arrival: bool = False,
-        others: Sequence[WidgetState] = (),
+        self, widget: WidgetState | None = None, fragment: str = "", arrival: bool = False
     ) -> None:
         request = BackMsg()
         state = request.rerun_script
         state.page_name, state.query_string, state.fragment_id = self.page, self.query, fragment
         state.page_script_hash = self.page_hash
         state.is_history_navigation = arrival  # or the page that is open would ignore the query
-        state.widget_states.widgets.extend([widget, *others] if widget else [])
+        state.widget_states.widgets.extend([widget] if widget else [])
         await self.socket.send(request.SerializeToString())
         async with asyncio.timeout(PATIENCE):
             while not self._take(ForwardMsg.FromString(await self.socket.recv(decode=False))):

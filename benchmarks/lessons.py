@@ -4,8 +4,6 @@ import asyncio
 import random
 import time
 
-from streamlit.proto.WidgetStates_pb2 import WidgetState
-
 from benchmarks.classroom import ARRIVAL_SECONDS, Log, percentile, watched_server
 from benchmarks.client import visitor
 from benchmarks.report import parser, report
@@ -19,8 +17,8 @@ async def learner(port: int, lesson: Lesson, number: int, log: Log) -> float:
     due = time.perf_counter() + READING_SECONDS
     async with visitor(port) as client:
         await client.open("lessons", f"lesson={lesson.name}")
-        guess = WidgetState(id=client.radio, string_value=client.choices[0])
-        await client.click("That is my guess", guess)
+        await client.choose(0)
+        await client.click("That is my guess")
         await asyncio.sleep(due - time.perf_counter())
         clicked = time.perf_counter()
         await client.click("Run it")

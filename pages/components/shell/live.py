@@ -11,7 +11,8 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.components.shell.frame import refusals_shown
 
-SLOWEST = 2.0  # seconds between ticks, however many tabs there are
+SLOWEST = 2.0  # seconds between a tab's first ticks, however many tabs there are
+LONG_WATCH = 3  # times as slow at most, for a tab that has been watching for a while
 LONGEST_WAIT = 0.45  # any longer, and Streamlit fades what has yet to be redrawn
 
 
@@ -19,14 +20,18 @@ class Ticking:
     """The tabs that have ticked lately. One that is closed or has moved on soon drops out."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
-        self._tabs = cachetools.TTLCache[str, None](10_000, 2 * SLOWEST, clock)
+        self._tabs = cachetools.TTLCache[str, None](10_000, (LONG_WATCH + 1) * SLOWEST, clock)
         self._lock = threading.Lock()
 
-    def interval(self, tab: str, quickest: float) -> float:
-        """Seconds until this tab's next tick: more in a crowd, to leave time for training."""
+    def interval(self, tab: str, quickest: float, watched: float = 0.0) -> float:
+        """Seconds until this tab's next tick: more in a crowd, to leave time for training.
+
+        A run that a crowd has slowed for `watched` seconds has news only every few seconds.
+        """
         with self._lock:
             self._tabs[tab] = None
-            return max(quickest, min(SLOWEST, len(self._tabs) // 5 * 0.25))
+            first = min(SLOWEST, len(self._tabs) // 5 * 0.25)
+        return max(quickest, first * min(LONG_WATCH, 1 + watched // 6))
 
 
 _ticking = Ticking()
@@ -44,7 +49,7 @@ def live(
     """
     context = get_script_run_ctx()
     tab = context.session_id if context else ""
-    tick = _ticking.interval(tab, quickest) if busy() else None
+    tick, since = _ticking.interval(tab, quickest) if busy() else None, time.monotonic()
 
     @st.fragment(run_every=tick)
     def fragment() -> None:
@@ -56,7 +61,7 @@ def live(
         if bool(busy()) != bool(tick):
             st.rerun()
         if tick and context and alone and len(alone) == 1:
-            wanted = _ticking.interval(tab, quickest)
+            wanted = _ticking.interval(tab, quickest, time.monotonic() - since)
             if wanted != tick:  # `run_every` itself could be changed only by running the page
                 message = ForwardMsg()
                 message.auto_rerun.fragment_id, message.auto_rerun.interval = alone[0], wanted
