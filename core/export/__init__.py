@@ -31,9 +31,10 @@ def weights_file(network: Network, names: list[str]) -> bytes:
     return _npz(**{name.replace("/", "_"): array for name, array in pairs})
 
 
-def history_csv(history: History) -> str:
-    file = io.StringIO()
-    csv.writer(file).writerows([Score._fields, *history.scores])
+def history_csv(history: History, timed: bool = True) -> str:
+    writer = csv.DictWriter(file := io.StringIO(), Score._fields)
+    writer.writeheader()
+    writer.writerows(it._asdict() | ({} if timed else {"seconds": None}) for it in history.scores)
     return file.getvalue()
 
 

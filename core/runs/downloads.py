@@ -29,6 +29,6 @@ def downloads(lab: Lab, run: Run) -> dict[str, Callable[[], str | bytes]]:
         files["weights.npz"] = lambda: export.weights_file(
             network, lab.call_quick(probes.parameter_names, network)
         )
-    files["history.csv"] = lambda: export.history_csv(run.history)
+    files["history.csv"] = lambda: export.history_csv(run.history, timed=not run.reused)
     files["train.zip"] = lambda: export.training_kit(run.recipe, data)
     return files

@@ -36,7 +36,8 @@ def take_table(visitor: str, content: bytes, name: str, chosen: Layout | None = 
     except tables.TableError as error:
         if not error.grid:
             raise
-        refused = Refused(name, str(error), error.grid, chosen or Layout(), PackedFile(content))
+        file, work = PackedFile(content), working_bytes(content)
+        refused = Refused(name, str(error), error.grid, chosen or Layout(), file, work)
         held.put(visitor, "refused", refused, refused.file.nbytes + _preview_bytes(error.grid))
 
 
@@ -65,11 +66,11 @@ class Refused(NamedTuple):
     grid: Grid
     chosen: Layout
     file: PackedFile
+    working_bytes: int
 
     def read_again(self, visitor: str, **changes: Any) -> None:
-        content = self.file.unpack()
-        with turns.shared.turn(visitor, working_bytes(content)):
-            take_table(visitor, content, self.name, _changed(self.chosen, changes))
+        with turns.shared.turn(visitor, self.working_bytes):
+            take_table(visitor, self.file.unpack(), self.name, _changed(self.chosen, changes))
 
 
 class Uploaded:
@@ -78,7 +79,7 @@ class Uploaded:
     def __init__(self, content: bytes, name: str, chosen: Layout | None = None) -> None:
         sheet = tables.read_sheet(content, name, chosen)
         self.name, self.id, self.rows = name, uuid.uuid4().hex, len(sheet.cells)
-        self._file = PackedFile(content)
+        self._file, self._working_bytes = PackedFile(content), working_bytes(content)
         self._text, self.chosen = Packed(sheet.cells), chosen or Layout()
         self.sheet = replace(sheet, cells=pd.DataFrame())
         self.ticks: dict[str, bool] = {}  # columns put in or left out by hand
@@ -100,9 +101,8 @@ class Uploaded:
 
     def read_again(self, visitor: str, **changes: Any) -> None:
         """Hold the file in another layout instead. Choices about columns that remain are kept."""
-        content = self._file.unpack()
-        with turns.shared.turn(visitor, working_bytes(content)):
-            other = Uploaded(content, self.name, _changed(self.chosen, changes))
+        with turns.shared.turn(visitor, self._working_bytes):
+            other = Uploaded(self._file.unpack(), self.name, _changed(self.chosen, changes))
         other.ticks, other.as_classes = self.ticks, self.as_classes
         other.wanted_target, other.wanted_clock = self.wanted_target, self.wanted_clock
         if kept := {name: it for name, it in self.corrections.items() if name in other.examples}:

@@ -3,6 +3,8 @@
 Both follow from compiling: it takes as long as several slices, and leaks about 20 MB for good.
 """
 
+import math
+import time
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, field
@@ -11,6 +13,7 @@ from core.runs.workers import Worker
 
 SPARE_COMPILATIONS = 4
 MOST_COMPILATIONS = 20
+PATIENCE_SECONDS = 1.5  # with a reserved worker: about what compiling on another costs
 
 
 @dataclass(eq=False)
@@ -20,6 +23,7 @@ class WorkerState:
     worker: Worker
     waiting: bool = False  # for the scheduler to give it something
     reservations: int = 0  # for calls that are not slices, such as fitting a baseline
+    reserved_since: float = math.inf
     warm: bool = False
     computing: Hashable = None  # the slice in hand, if others may share it
     holds: dict[Hashable, str] = field(default_factory=dict)  # checkpoint ids, by structure
@@ -28,6 +32,15 @@ class WorkerState:
     @property
     def idle(self) -> bool:
         return self.waiting and not self.reservations
+
+    @property
+    def tied_up(self) -> bool:
+        return bool(self.reservations) and time.monotonic() - self.reserved_since > PATIENCE_SECONDS
+
+    def reserve(self) -> None:
+        if not self.reservations:
+            self.reserved_since = time.monotonic()
+        self.reservations += 1
 
     def load(self, demand: Counter[Hashable]) -> int:
         """Its reservations, and the jobs that it has compiled, which `demand` counts."""
@@ -46,8 +59,10 @@ def choose_worker(
 
     A structure is compiled a second time only to even out the load, and not if the job `stays`.
     """
+    if all(it.tied_up for it in workers):  # the slice queues among one worker's calls
+        return max(workers, key=lambda it: structure in it.compiled)
     able = [it for it in workers if it.idle]
-    if holders := [it for it in workers if structure in it.compiled]:
+    if holders := [it for it in workers if structure in it.compiled and not it.tied_up]:
         least = min(it.load(demand) for it in holders)
         spare = [it for it in able if not stays and it.load(demand) + 1 < least]
         return next((it for it in holders + spare if it.idle), None)

@@ -75,7 +75,7 @@ def check_capacity(
 ) -> None:
     """Refuse a job for which the queue has no room.
 
-    Jobs with the same `work` are computed as one, and one that `follows` adds no work.
+    Jobs with the same `work` are computed as one, and those with none only follow.
     """
     run = job.run
     others = [other for other in queue if other.run is not run]
@@ -84,15 +84,14 @@ def check_capacity(
         raise Refusal("You already have a sweep running. Stop it or let it finish.")
     if not run.sweep and sum(not other.sweep for other in own) >= MAX_RUNS_AT_ONCE:
         raise Refusal(f"You have {MAX_RUNS_AT_ONCE} runs training. Pause or stop one first.")
-    # Identical runs at one step share a checkpoint, and only a few cells of a sweep hold one.
+    if follows:
+        return
+    # Followers hold shared checkpoints, and only a few cells of a sweep hold one.
     jobs = [*others, job]
-    held: dict[Hashable, int] = {
-        j.run.sweep or (work(j), j.run.step): j.plan.checkpoint_bytes * (1 + bool(j.run.fallback))
-        for j in jobs
-    }
-    tables: dict[Hashable, int] = {j.data.key: j.data.nbytes for j in jobs if j.run.source.table_id}
-    working = {j.run.visitor for j in {j.run.sweep or work(j): j for j in jobs}.values()}
-    if (len(working) > MAX_VISITORS_TRAINING and not follows) or (
-        others and sum((held | tables).values()) > TRAINING_BYTES
+    computed = {name: j for j in jobs if (name := j.run.sweep or work(j))}.values()
+    held = sum(j.plan.checkpoint_bytes * (1 + bool(j.run.fallback)) for j in computed)
+    tables = {j.data.key: j.data.nbytes for j in jobs if j.run.source.table_id}
+    if len({j.run.visitor for j in computed}) > MAX_VISITORS_TRAINING or (
+        others and held + sum(tables.values()) > TRAINING_BYTES
     ):
         raise Refusal("Sorry, the server is as busy as it can be. Please try again in a minute.")

@@ -49,6 +49,8 @@ class Run:
     history: History = field(default_factory=History)
     checkpoint: Checkpoint | None = None
     fallback: Checkpoint | None = None  # where it stood before it was trained further
+    # Equal for runs that this server began by the same computation. It is not stored.
+    lineage: str = field(default_factory=new_id)
     unsaved: str = ""  # why the store could not take it
 
     @property

@@ -139,7 +139,7 @@ class Scheduler:
         """A worker for a slow call, which will compile `structure`. Slices go to the others."""
         with self._changed:
             member = max(self._pool, key=lambda it: (it.warm, structure in it.compiled, it.idle))
-            member.reservations += 1
+            member.reserve()
             member.compiled |= {structure} - {None}
         try:
             yield member.worker
@@ -201,11 +201,11 @@ class Scheduler:
 
     def _next(self, member: WorkerState) -> Callable[[], None] | None:
         """What an idle worker should do now, if anything."""
-        if member.reservations:
-            return None
-        demand = Counter({self._shared.work(j): j.structure for j in self._jobs.values()}.values())
+        jobs = self._jobs.values()
+        demand = Counter({it: j.structure for j in jobs if (it := self._shared.work(j))}.values())
         # Workers are replaced one at a time, so that training goes on.
-        if member.needs_restart({*demand, self._latest}) and self.is_warm():
+        in_use = {self._latest, *(job.structure for job in jobs)}
+        if not member.reservations and member.needs_restart(in_use) and self.is_warm():
             member.compiled, member.holds, member.warm = set(), {}, False
             return partial(self._start, member)
         ready = [job for job in self._ready() if not self._follows(job)]
@@ -216,6 +216,8 @@ class Scheduler:
                 job.busy, member.computing = True, self._shared.key(job)
                 member.compiled.add(job.structure)
                 return partial(self._advance, member, job)
+        if member.reservations:
+            return None
         if self._hint and member is choose_worker(self._latest, self._pool, demand, stays=False):
             hint, self._hint = self._hint, None
             if self._latest not in member.compiled:
@@ -277,7 +279,8 @@ class Scheduler:
                 state.apply(run, Event.FAIL, message)
         else:
             with self._changed:
-                self._shared.put(member.computing, computed)
+                if pending is None:  # else it was paused just as its turn began
+                    self._shared.put(member.computing, computed)
                 self._record(job, computed, pending, started, reused=False)
         self._release(job, time.monotonic() - started, member)
 
@@ -335,4 +338,6 @@ class Scheduler:
         job.last_turn = max(now, started + gap)
         if pending is not None and job.pending_steps is not None:
             job.pending_steps = max(0, job.pending_steps - pending) or None
+        if run.checkpoint is None:
+            run.lineage = job.identity
         state.record(run, checkpoint, measured, reused)

@@ -22,11 +22,12 @@ class SharedSlices:
         fits = 4 * job.plan.checkpoint_bytes < self._slices.maxsize
         if run.source.table_id or job.pending_steps is not None or not fits:
             return None
-        return job.identity, run.checkpoint and run.checkpoint.id
+        return job.identity, run.checkpoint and (run.lineage, run.checkpoint.step)
 
-    def work(self, job: Job) -> Hashable:
-        """The same for jobs that will be computed as one."""
-        return job.identity if self.key(job) else job.run.id
+    def work(self, job: Job) -> Hashable | None:
+        """The same for jobs whose next slice will be computed as one, and None if it has been."""
+        key = self.key(job)
+        return None if key in self._slices else key or job.run.id
 
     def get(self, key: Hashable | None) -> Slice | None:
         return self._slices.get(key)

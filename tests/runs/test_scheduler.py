@@ -50,7 +50,8 @@ def test_pausing_stepping_and_resuming_change_nothing(session, train):
     assert session.wait(run).step == 2 * expected.step
 
 
-def test_a_paced_run_waits_for_the_worker_that_is_busy_with_its_replay(tmp_path):
+def test_a_paced_run_waits_for_the_worker_that_is_busy_with_its_replay(tmp_path, monkeypatch):
+    monkeypatch.setattr("core.runs.placement.PATIENCE_SECONDS", float("inf"))
     workers, source = [FakeWorker(held=True), FakeWorker(held=True)], sources.source_of("toy")
     with closing(Lab(Config(home=tmp_path, shared_mb=0), workers)) as lab:
         session, scheduler = lab.session(new_id()), lab._scheduler
@@ -67,6 +68,17 @@ def test_a_paced_run_waits_for_the_worker_that_is_busy_with_its_replay(tmp_path)
                 assert len(spare.compiled) == 1  # the default recipe alone
                 assert scheduler._next(spare) is None
         eventually(lambda: own.waiting)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_run_goes_on_though_its_worker_is_never_free_of_slow_calls(tmp_path, workers):
+    source, pool = sources.source_of("toy"), [FakeWorker() for _ in range(workers)]
+    with closing(Lab(Config(home=tmp_path, shared_mb=0), pool)) as lab:
+        session = lab.session(new_id())
+        lab.wait_until_warm()
+        with lab._scheduler.reserve(Plan.of(TOYS["Default"], source.load()).structure):
+            run = session.start(source, TOYS["Default"])
+            eventually(lambda: run.step)
 
 
 def test_a_double_click_starts_one_run(session):

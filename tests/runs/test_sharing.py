@@ -7,6 +7,8 @@ import pytest
 from core.data.sources import MNIST
 from core.errors import Refusal
 from core.recipe import Recipe
+from core.records import History, Score
+from core.runs.downloads import downloads
 from core.runs.run import Status
 from tests.helpers import eventually
 from tests.runs import fakes
@@ -69,6 +71,62 @@ def test_a_follower_pauses_steps_and_resumes_alone(open_lab):
     session.resume(run)
     assert session.wait(run, 60).step == first.step
     assert (first.reused, run.reused) == (False, True)
+
+
+def test_runs_that_took_the_same_step_alone_share_again(open_lab, slices):
+    lab = open_lab()
+    sessions = [lab.session(f"pupil {number}") for number in range(8)]
+    runs = [it.wait(it.start(MNIST, RECIPE, one_step=True), 60) for it in sessions]
+    for session, run in zip(sessions, runs, strict=True):
+        session.resume(run)
+    assert {it.wait(run, 60).step for it, run in zip(sessions, runs, strict=True)} == {469}
+    assert slices.call_count == 8 + 5
+
+
+def test_a_follower_follows_again_after_a_pause(open_lab, slices):
+    lab, long = open_lab(), RECIPE.but(epochs=5)
+    train(lab, "first", long)
+    computed, session = slices.call_count, lab.session("second")
+    run = session.start(MNIST, long)
+    eventually(lambda: run.step)
+    session.pause(run)
+    session.resume(session.wait(run, 60))
+    assert session.wait(run, 60).status is Status.FINISHED
+    assert slices.call_count == computed + 1  # the score at the pause
+
+
+def test_stored_weights_are_never_swapped_for_another_runs(open_lab):
+    lab = open_lab()
+    session = lab.session("first")
+    stored = session.wait(session.start(MNIST, RECIPE, one_step=True), 60)
+    lab.close()  # the next server may have another processor, or be another release
+    lab = open_lab()
+    other, session = lab.session("second"), lab.session("first")
+    other.resume(fresh := other.wait(other.start(MNIST, RECIPE, one_step=True), 60))
+    other.wait(fresh, 60)
+    session.resume(run := session.run(stored.id))
+    assert (session.wait(run, 60).status, run.reused) == (Status.FINISHED, False)
+
+
+def test_a_follower_is_let_in_when_memory_is_spoken_for(open_lab, monkeypatch):
+    lab = open_lab(worker := FakeWorker(held=True))
+    leader = lab.session("first").start(MNIST, RECIPE)
+    worker.release()
+    eventually(lambda: leader.step)
+    monkeypatch.setattr("core.runs.queue.TRAINING_BYTES", 0)
+    with pytest.raises(Refusal, match="busy"):
+        lab.session("loner").start(MNIST, RECIPE.but(seed=1))
+    follower = lab.session("second").start(MNIST, RECIPE)
+    eventually(lambda: follower.reused)
+
+
+def test_a_reused_runs_history_has_no_times(open_lab):
+    lab = open_lab()
+    runs = [train(lab, visitor) for visitor in ("first", "second")]
+    for run in runs:
+        run.history += History(scores=(Score(1.0, 2.5, 0.3, 0.9, 0.4, 0.8),))
+    rows = [downloads(lab, run)["history.csv"]().splitlines()[1] for run in runs]
+    assert rows == ["1.0,2.5,0.3,0.9,0.4,0.8,,", "1.0,,0.3,0.9,0.4,0.8,,"]
 
 
 def test_uploads_and_other_recipes_are_never_shared(open_lab, slices):

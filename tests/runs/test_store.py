@@ -33,7 +33,9 @@ def test_a_run_comes_back_whole(finished, path):
         store.save(finished)
     with closing(Store(path)) as store:
         loaded = store.load("owner", finished.id)
-    assert vars(loaded) | {"checkpoint": None} == vars(finished) | {"checkpoint": None}
+    apart = {"checkpoint": None, "lineage": None}
+    assert vars(loaded) | apart == vars(finished) | apart
+    assert loaded.lineage != finished.lineage  # another server may have computed it
     unstored = {"id": None}
     np.testing.assert_equal(
         vars(loaded.checkpoint) | unstored, vars(finished.checkpoint) | unstored
