@@ -61,9 +61,8 @@ class Problem:
             raise Refusal(f"“{target}” holds dates. Pick a number or a category as the target.")
         known = np.flatnonzero(table[target].notna())
         if len(known) < FEWEST_ROWS:
-            raise Refusal(
-                f"“{target}” has a value in {counted(len(known), 'row')}; {FEWEST_ROWS} are needed."
-            )
+            few = counted(len(known), "row")
+            raise Refusal(f"“{target}” has a value in only {few}. Training needs {FEWEST_ROWS}.")
         if times is None:
             train, test = train_test_split(known, test_size=TEST_SHARE, random_state=SPLIT_SEED)
         else:  # validation rows end the training rows, so they too are later than what is learnt

@@ -240,7 +240,7 @@ class Recipe(Settings):
     precision: str = Choice(
         "Precision",
         "Mixed takes large products in bfloat16, which is faster, and keeps the weights in "
-        "float32. On a processor without bfloat16 instructions it runs as float32.",
+        "float32. Small layers, and processors without bfloat16 instructions, use float32 alone.",
         {"float32": "Float32", "mixed": "Mixed"},
     ).default("float32")
     seed: int = Number(

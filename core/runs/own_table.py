@@ -100,13 +100,13 @@ class Uploaded:
         held.put(visitor, "table", self, self.nbytes)
 
     def read_again(self, visitor: str, **changes: Any) -> None:
-        """Hold the file in another layout instead. Choices about columns that remain are kept."""
+        """Hold the file in another layout instead. Choices are kept, by column name."""
         with turns.shared.turn(visitor, self._working_bytes):
             other = Uploaded(self._file.unpack(), self.name, _changed(self.chosen, changes))
         other.ticks, other.as_classes = self.ticks, self.as_classes
         other.wanted_target, other.wanted_clock = self.wanted_target, self.wanted_clock
-        if kept := {name: it for name, it in self.corrections.items() if name in other.examples}:
-            other.correct_all(visitor, kept)
+        if self.corrections:
+            other.correct_all(visitor, self.corrections)
         other.hold(visitor)
 
     def correct(self, visitor: str, name: str, **changes: Any) -> None:
@@ -185,9 +185,8 @@ class Uploaded:
 
         read = [(c.name, c.reading, c.markers, c.merged, c.last_year) for c in used]
         order = clock and (clock, self.said(clock))
-        return session.offer_table(
-            f"{target} in {self.name}"[:80], repr([self.id, target, classes, order, read]), problem
-        )
+        title = f"{target} in {self.name}"[:80] + ", tested on the latest fifth" * bool(clock)
+        return session.offer_table(title, repr([self.id, target, classes, order, read]), problem)
 
     def _understand(self, sheet: tables.Sheet, corrections: dict[str, Correction]) -> None:
         table = tables.understand(sheet, corrections)

@@ -109,6 +109,17 @@ def test_each_guess_is_shown_and_corrected(visit):
     expect(page.get_by_text("Several rows seem")).to_have_count(0)
 
 
+def test_a_table_that_cannot_be_trained_leaves_the_earlier_run_in_view(visit):
+    page = visit("housing_regressor?data=table")
+    upload(page, "shop.csv", shop().to_csv(index=False).encode())
+    train(page)
+    upload(page, "short.csv", b"a,b\n1,2\n3,4\n5,6\n7,8\n9,10\nask,12\n")
+    sees(page, "Training needs 20")
+    sees(page, "In “a”, 1 cell could not be read")
+    sees(page, "Train predicts price in shop.csv")
+    expect(metric(page, "R²")).to_have_text(re.compile(r"^0\.9"))
+
+
 def test_each_ambiguous_column_is_asked_about(visit):
     page = visit("housing_regressor?data=table")
     rows = "".join(f"{n % 7 + 1},{n + 201}\t{n % 9 + 1},{n + 101}\n" for n in range(60))

@@ -217,3 +217,12 @@ def sparse(rows):
 def test_refusals(make, cause):
     with pytest.raises(TableError, match=cause):
         read_sheet(make())
+
+
+def test_corrections_outlast_a_separator_that_hid_their_columns():
+    take_table("corrector", b"rooms;rent\n2;500\n3;-999\n", "flats.csv")
+    held.get("corrector", "table").correct("corrector", "rent", markers=("-999",))
+    for separator in ",;":
+        held.get("corrector", "table").read_again("corrector", separator=separator)
+    assert held.get("corrector", "table").columns[1].missing == 1
+    held.forget("corrector")

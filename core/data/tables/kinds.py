@@ -1,6 +1,7 @@
 """Telling numbers, dates, categories and identifiers apart."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -51,10 +52,11 @@ def _mostly_numbers(cells: pa.Array, numbers: np.ndarray) -> bool:
     if not is_number.any():
         return False
     strays = cells.filter(~is_number)
-    levels, words = len(np.unique(numbers[is_number])), pc.count_distinct(strays).as_py()
+    levels, words = len(np.unique(numbers[is_number])), Counter(strays.to_pylist())
     if levels <= 10:
-        return bool(is_number.mean() >= 0.9 or (len(strays) == 1 and levels > 1))
-    return bool(is_number.mean() >= 0.8 or words <= 3)
+        slips = is_number.mean() >= 0.9 and max(words.values(), default=0) < 3
+        return bool(slips or (len(strays) == 1 and levels > 1))
+    return bool(is_number.mean() >= 0.8 or len(words) <= 3)
 
 
 def _numbering(name: str, cells: pa.Array, sample: np.ndarray, position: int) -> str:

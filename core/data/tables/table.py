@@ -113,12 +113,11 @@ def choose_style(
 
 
 def _values(column: Column, cells: pa.Array, values: np.ndarray) -> tuple[Column, np.ndarray]:
-    """Say how numbers or dates were read, and which cells could not be."""
-    notes = [f"Numbers written like {column.style}." if column.kind == "number" else "Dates."]
-    notes.append(column.note)
+    """Say which cells could not be read, and what the numbers are like."""
+    notes = [column.note]
     if (unreadable := pd.isna(values) & np.asarray(cells.is_valid())).any():
         number, example = counted(int(unreadable.sum()), "cell"), first(cells, unreadable)
-        notes.append(f"{number} {UNREADABLE}, such as “{example}”: counted as missing.")
+        notes.insert(0, f"{number} {UNREADABLE}, such as “{example}”: counted as missing.")
     if column.kind == "number":
         values = without_codes(values, column.markers)
         if len(sizes := np.abs(known := values[~np.isnan(values)])):

@@ -6,12 +6,14 @@ from typing import Any
 import streamlit as st
 
 from core.data import tables
-from core.data.tables.table import SHORT_YEARS
+from core.data.tables.table import SHORT_YEARS, UNREADABLE
 from core.runs.own_table import Uploaded
 from pages.components.shell.frame import refusals_shown
 from pages.components.shell.text import plain
 from pages.components.shell.visitor import visitor
 from pages.components.shell.widgets import bound, select
+
+MOST_NOTES = 3
 
 
 def columns_view(upload: Uploaded) -> None:
@@ -50,6 +52,11 @@ def columns_view(upload: Uploaded) -> None:
         key=key,
         on_change=apply_edits,
     )
+    lossy = [it for it in columns if UNREADABLE in it.note and upload.uses(it)]
+    for column in lossy[:MOST_NOTES]:  # the table's last column is cut off on most screens
+        st.caption(plain(f"In “{column.name}”, {column.note}"))
+    if lossy[MOST_NOTES:]:
+        st.caption(plain(f"The same goes for {listed([it.name for it in lossy[MOST_NOTES:]], 8)}."))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         _one_column(upload)
 

@@ -19,7 +19,7 @@ from core.runs.own_table import (
 )
 from core.runs.uploads import held
 from pages.components.shell import navigation, uploads
-from pages.components.shell.frame import lab, session
+from pages.components.shell.frame import lab, refusals_shown, session
 from pages.components.shell.text import plain
 from pages.components.shell.visitor import visitor
 from pages.components.shell.widgets import bound, select
@@ -37,7 +37,7 @@ MOST_WARNINGS = 12
 
 
 def own_table() -> Source | None:
-    """The upload and its choices. Returns what to train on, if there is an upload."""
+    """The upload and its choices. Returns what to train on, if there is a usable upload."""
     uploads.take_file("Upload a table", "table", TYPES, MEGABYTES, partial(take_table, visitor()))
     refused: Refused | None = held.get(visitor(), "refused")
     if refused:
@@ -65,9 +65,11 @@ def own_table() -> Source | None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if upload.target:
             _task_controls(upload)
-    source = upload.offer(session())
-    st.markdown(_task_summary(upload, session().problem(source)))
-    return source
+    with refusals_shown():
+        source = upload.offer(session())
+        st.markdown(_task_summary(upload, session().problem(source)))
+        return source
+    return None
 
 
 def _task_controls(upload: Uploaded) -> None:
@@ -127,10 +129,10 @@ def _task_summary(upload: Uploaded, problem: Problem) -> str:
 
 
 def earlier_table() -> Source | None:
-    """With no upload, the table of the run on screen, or else of the latest."""
+    """With no usable upload, the table of the run on screen, or else of the latest."""
     run = navigation.named_run("table") or next(iter(navigation.own_runs("table")), None)
     if run:
-        st.caption(plain(f"Until you upload another, Train predicts {run.source.title}."))
+        st.caption(plain(f"Until another table is ready, Train predicts {run.source.title}."))
     return run.source if run else None
 
 

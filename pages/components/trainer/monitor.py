@@ -68,13 +68,15 @@ def _leave_the_preview(key: str, run: Run | None) -> None:
 
 def notices(run: Run, chosen: Source) -> None:
     if run.source != chosen:
-        other = "another file or other columns" if chosen.table_id else "other points"
+        other = (
+            "another file, other columns or other test rows" if chosen.table_id else "other points"
+        )
         st.info(f"This run used {other}. Press Train for those that you have chosen now.")
     if run.status is Status.FINISHED and run.score and not run.score.epoch:
         if run.recipe.shortcut:
             st.info(
                 "This network starts as a linear model. No epoch clearly beat that on validation "
-                "rows, so it was kept."
+                "rows, so the run answers with the linear model."
             )
         else:  # only in stored runs of release 0.1
             st.warning("This run kept its untrained weights. Train again with the Default preset.")
@@ -131,8 +133,9 @@ def description(run: Run | None, trainer: Trainer) -> None:
         summary = controls.summary(run.recipe, reference(run).default, run.classify)
         parts = [summary, controls.data_summary(run.source)]
         if run.recipe.precision == "mixed" and run.checkpoint:
-            lacking = "Ran in float32, as bfloat16 would be no faster here"
-            parts.append("Large products in bfloat16" if run.checkpoint.bfloat16 else lacking)
+            lacking = "ran in float32, as bfloat16 would be no faster here"
+            ran = "large products in bfloat16" if run.checkpoint.bfloat16 else lacking
+            parts.append(f"Mixed precision: {ran}")
         st.caption(plain(" · ".join(filter(None, parts))))
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -160,7 +163,7 @@ def progress(run: Run | None) -> None:
         took = text.duration(run.seconds)
         state = f"{run.status.capitalize()} at {place}, after {took} of training."
         if run.reused:
-            state = f"{run.status.capitalize()} at {place}, reusing an identical run's work."
+            state = f"{run.status.capitalize()} at {place}. It shared work with an identical run."
     st.progress(run.step / run.steps, state)
     if run.unsaved:
         st.warning(f"This run is not saved. {run.unsaved} Download it if you want to keep it.")
