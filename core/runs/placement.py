@@ -13,7 +13,7 @@ from core.runs.workers import Worker
 
 SPARE_COMPILATIONS = 4
 MOST_COMPILATIONS = 20
-PATIENCE_SECONDS = 1.5  # with a reserved worker: about what compiling on another costs
+PATIENCE_SECONDS = 1.0  # with a reserved worker, after which slices queue among its calls
 
 
 @dataclass(eq=False)
@@ -55,15 +55,15 @@ class WorkerState:
 def choose_worker(
     structure: Hashable, workers: list[WorkerState], demand: Counter[Hashable], stays: bool
 ) -> WorkerState | None:
-    """The idle worker for a job, or None if it does better to wait for a busy one.
+    """The worker for a job, or None if it does better to wait for a busy one.
 
     A structure is compiled a second time only to even out the load, and not if the job `stays`.
     """
-    if all(it.tied_up for it in workers):  # the slice queues among one worker's calls
-        return max(workers, key=lambda it: structure in it.compiled)
     able = [it for it in workers if it.idle]
-    if holders := [it for it in workers if structure in it.compiled and not it.tied_up]:
+    if holders := [it for it in workers if structure in it.compiled]:
         least = min(it.load(demand) for it in holders)
         spare = [it for it in able if not stays and it.load(demand) + 1 < least]
-        return next((it for it in holders + spare if it.idle), None)
+        idle = [it for it in holders + spare if it.idle]
+        return next(iter(idle or [it for it in holders if it.tied_up]), None)
+    able = able or [it for it in workers if it.tied_up]
     return min(able, key=lambda it: len(it.compiled), default=None)

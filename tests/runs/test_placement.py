@@ -1,3 +1,4 @@
+import time
 from collections import Counter
 
 from core.runs.placement import MOST_COMPILATIONS, SPARE_COMPILATIONS, WorkerState, choose_worker
@@ -24,6 +25,14 @@ def test_a_job_does_not_wait_behind_a_slow_call():
     pool = [worker("a"), worker("")]
     pool[0].reservations = 1
     assert choose_worker("a", pool, Counter("a"), stays=False) is pool[1]
+
+
+def test_a_job_that_stays_queues_among_slow_calls_that_go_on_and_on():
+    pool = [worker("a"), worker("")]
+    pool[0].reservations = 1
+    assert choose_worker("a", pool, Counter("a"), stays=True) is None
+    pool[0].reserved_since = time.monotonic() - 60
+    assert choose_worker("a", pool, Counter("a"), stays=True) is pool[0]
 
 
 def test_a_worker_is_kept_for_longer_while_its_compilations_are_in_use():
