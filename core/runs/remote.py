@@ -1,6 +1,7 @@
 """Both ends of a call to a worker. Functions travel by name, and large arguments by reference."""
 
 import gc
+import math
 import os
 import pkgutil
 import signal
@@ -46,9 +47,14 @@ class NotCached:
     """The answer of a worker that does not hold a referenced argument."""
 
 
-# A larger data set is kept too, but alone: it would otherwise be sent with every slice.
-_cache: cachetools.LRUCache[str, Any] = cachetools.LRUCache(
-    WORKER_CACHE_BYTES, getsizeof=lambda value: min(value.nbytes, WORKER_CACHE_BYTES)
+def _expiry(_key: str, value: Any, now: float) -> float:
+    return now + (OVERSIZE_SECONDS if value.nbytes > WORKER_CACHE_BYTES else math.inf)
+
+
+# A larger data set would otherwise be sent with every slice, so it is kept alone, while in use.
+OVERSIZE_SECONDS = 10.0
+_cache = cachetools.TLRUCache[str, Any](
+    WORKER_CACHE_BYTES, _expiry, getsizeof=lambda value: min(value.nbytes, WORKER_CACHE_BYTES)
 )
 _one_at_a_time = threading.Lock()  # compiled models hold state, and a Dask worker has threads
 
@@ -69,7 +75,7 @@ def call(
             values = [_cache[a.key] if isinstance(a, Reference) else a for a in args]
         except KeyError:
             return NotCached()
-        _cache.update({a.key: a for a in args if _is_cacheable(a)})
+        _cache.update({a.key: a for a in values if _is_cacheable(a)})
         found = (
             pkgutil.resolve_name(function.name)
             if isinstance(function, RemoteFunction)
@@ -102,7 +108,10 @@ def _watch(server: psutil.Process) -> None:
         while server.is_running() and server.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.5)
             looks += 1
-            if not _one_at_a_time.locked() or looks % 6 == 0:  # work would fetch it all back
+            if idle := _one_at_a_time.acquire(blocking=False):
+                _cache.expire()
+                _one_at_a_time.release()
+            if idle or looks % 6 == 0:  # work would fetch it all back
                 memory.release()
     finally:
         os._exit(0)

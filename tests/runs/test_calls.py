@@ -1,11 +1,14 @@
 import subprocess
 import sys
+import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from core.runs import calls
+from core.runs import calls, remote
+from core.runs.budgets import WORKER_CACHE_BYTES
 
 SERVER = """
 import sys
@@ -35,3 +38,12 @@ def test_a_stand_in_names_a_module(name):
 def test_arguments_go_by_position_or_by_name(lab):
     values, slopes = lab.call_quick(calls.explorer.curve, "relu", a=np.array([-1.0, 2.0]), slope=0)
     assert (values.tolist(), slopes.tolist()) == ([0, 2], [0, 1])
+
+
+def test_a_worker_forgets_only_an_oversize_data_set_that_is_out_of_use(monkeypatch):
+    monkeypatch.setattr(remote, "OVERSIZE_SECONDS", 0.01)
+    for nbytes, kept in [(WORKER_CACHE_BYTES + 1, False), (WORKER_CACHE_BYTES, True)]:
+        data = SimpleNamespace(key=f"{nbytes} bytes", nbytes=nbytes)
+        remote.call(id, [data], {})
+        time.sleep(0.02)
+        assert (remote.call(id, [remote.by_reference(data)], {}) == id(data)) == kept
