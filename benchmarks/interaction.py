@@ -102,7 +102,7 @@ def page_load(browser: Browser, server: Server) -> float:
 def training(browser: Browser, server: Server, query: str, goal: float) -> list[float]:
     page = visit(browser, server, query)
     settle(page, server)
-    times = after_click(page, "Train", f"{CURVE}.data?.[0]?.x.length > 1", f"{METRIC} >= {goal}")
+    times = after_click(page, "Train", f"{CURVE}?.data?.[0]?.x.length > 1", f"{METRIC} >= {goal}")
     page.get_by_text("Finished at").wait_for()
     page.context.close()
     return times
@@ -216,7 +216,7 @@ def full_quota(browser: Browser, server: Server) -> float:
     for _ in range(3):
         page.get_by_role("link", name="Home").click()
         settle(page, server)
-        page.evaluate(WATCH, ["click", f"{CURVE}?.data?.length === 3"])
+        page.evaluate(WATCH, ["click", f"{CURVE}?.data?.length >= 3"])
         page.get_by_role("link", name="Compare").first.click()
         times.append(page.evaluate("window.watched") / 1000)
     page.context.close()

@@ -213,6 +213,11 @@ class Scheduler:
             # A paced run is light work, and waits less for its own worker than for a compilation.
             stays = job.plan.parameters > LARGE_PARAMETERS or bool(job.pace)
             if member is choose_worker(job.structure, self._pool, demand, stays):
+                if job.structure not in member.compiled and any(
+                    job.structure in other.compiled for other in self._pool
+                ):  # meanwhile the job goes on where it is compiled
+                    member.compiled.add(job.structure)
+                    return partial(self._compile, member, job.plan.recipe, job.data)
                 job.busy, member.computing = True, self._shared.key(job)
                 member.compiled.add(job.structure)
                 return partial(self._advance, member, job)

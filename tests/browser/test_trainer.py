@@ -210,3 +210,9 @@ def test_every_page_fits_a_phone(visit, path):
     expect(page.get_by_role("heading", level=1)).to_be_visible()
     settled(page)
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 375
+
+
+def test_plotly_is_loaded_before_the_first_run_needs_it(visit):
+    page = visit("mnist_trainer")
+    page.wait_for_function("window.Plotly !== undefined")
+    expect(page.locator(".chart")).to_have_count(0)

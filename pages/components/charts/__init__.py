@@ -49,6 +49,11 @@ def chart(
     )
 
 
+def expect_charts() -> None:
+    """Have the browser load Plotly now, so that a chart to come need not wait for it."""
+    component("chart", isolated=False)(key="expected", data=[{"script": plotly_js.url()}], height=1)
+
+
 def axis(title: str, **options: Any) -> Spec:
     return {"title": {"text": title, "standoff": 8}, "type": "linear", "nticks": 7} | options
 

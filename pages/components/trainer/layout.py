@@ -11,6 +11,7 @@ from core.errors import Refusal
 from core.recipe import Recipe
 from core.runs.experiments import EXPERIMENTS
 from core.runs.run import Run, Status
+from pages.components.charts import expect_charts
 from pages.components.homework.answering import homework_of, homework_panel, lock
 from pages.components.homework.setting import setting_view
 from pages.components.shell import frame, navigation, pages
@@ -101,3 +102,4 @@ def trainer(
         component("reveal")(key="reveal", data=st.session_state.pop("just_started", ""))
         with st.container():
             monitor(state, classify, {**views, **last_views(state)}, metrics)
+        expect_charts()

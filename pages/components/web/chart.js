@@ -10,6 +10,10 @@ const AXIS = { gridcolor: "#8883", zeroline: false, automargin: true, exponentfo
 
 export default function ({ data: [data], parentElement, setTriggerValue }) {
   const chart = parentElement.querySelector(".chart")
+  if (!data.traces) { // there is nothing to draw yet
+    chart?.remove()
+    return void loadPlotly(data.script, false)
+  }
   chart.style.height = `${data.layout.height}px`
   chart.setAttribute("aria-label", data.alt)
   chart.latest = data
@@ -22,14 +26,17 @@ export default function ({ data: [data], parentElement, setTriggerValue }) {
     const release = () => setTimeout(() => ((chart.held = false), drawSoon(chart)), 50)
     for (const end of ["pointerup", "pointercancel"]) addEventListener(end, release, { once: true })
   }
-  // Plotly is large, so an empty chart lets the rest of the page appear first.
-  window.plotlyLoaded ??= new Promise(onload => {
-    const onerror = () => delete window.plotlyLoaded // so that the next update tries again
-    const script = Object.assign(document.createElement("script"), { src: data.script, onload, onerror })
-    setTimeout(() => document.head.append(script), data.traces.length ? 0 : 400)
-  })
-  window.plotlyLoaded.then(() => drawSoon(chart))
+  loadPlotly(data.script, data.traces.length > 0).then(() => drawSoon(chart))
   return () => window.Plotly?.purge(chart)
+}
+
+// Plotly is large, so unless it is needed now, the rest of the page appears first.
+function loadPlotly(src, now) {
+  return (window.plotlyLoaded ??= new Promise(onload => {
+    const onerror = () => delete window.plotlyLoaded // so that the next update tries again
+    const script = Object.assign(document.createElement("script"), { src, onload, onerror })
+    setTimeout(() => document.head.append(script), now ? 0 : 400)
+  }))
 }
 
 // After the rest of the same update has reached the page, and once however many came.
