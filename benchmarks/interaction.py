@@ -101,6 +101,7 @@ def page_load(browser: Browser, server: Server) -> float:
 
 def training(browser: Browser, server: Server, query: str, goal: float) -> list[float]:
     page = visit(browser, server, query)
+    page.wait_for_function(USABLE)
     settle(page, server)
     times = after_click(page, "Train", f"{CURVE}?.data?.[0]?.x.length > 1", f"{METRIC} >= {goal}")
     page.get_by_text("Finished at").wait_for()
