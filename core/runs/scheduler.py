@@ -213,14 +213,7 @@ class Scheduler:
             # A paced run is light work, and waits less for its own worker than for a compilation.
             stays = job.plan.parameters > LARGE_PARAMETERS or bool(job.pace)
             if member is choose_worker(job.structure, self._pool, demand, stays):
-                if job.structure not in member.compiled and any(
-                    job.structure in other.compiled for other in self._pool
-                ):  # meanwhile the job goes on where it is compiled
-                    member.compiled.add(job.structure)
-                    return partial(self._compile, member, job.plan.recipe, job.data)
-                job.busy, member.computing = True, self._shared.key(job)
-                member.compiled.add(job.structure)
-                return partial(self._advance, member, job)
+                return self._take(member, job)
         if member.reservations:
             return None
         if self._hint and member is choose_worker(self._latest, self._pool, demand, stays=False):
@@ -229,6 +222,15 @@ class Scheduler:
                 member.compiled.add(self._latest)
                 return partial(self._compile, member, *hint)
         return None
+
+    def _take(self, member: WorkerState, job: Job) -> Callable[[], None]:
+        """The job's next slice, or only its compilation while it can go on with another worker."""
+        holders = [it for it in self._pool if job.structure in it.compiled]
+        member.compiled.add(job.structure)
+        if holders and member not in holders:
+            return partial(self._compile, member, job.plan.recipe, job.data)
+        job.busy, member.computing = True, self._shared.key(job)
+        return partial(self._advance, member, job)
 
     def _ready(self) -> list[Job]:
         now = time.monotonic()
