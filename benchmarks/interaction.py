@@ -217,7 +217,7 @@ def full_quota(browser: Browser, server: Server) -> float:
     for _ in range(3):
         page.get_by_role("link", name="Home").click()
         settle(page, server)
-        page.evaluate(WATCH, ["click", f"{CURVE}?.data?.length >= 3"])
+        page.evaluate(WATCH, ["click", f"{CURVE}?.data?.length === 6"])  # three runs' two lines
         page.get_by_role("link", name="Compare").first.click()
         times.append(page.evaluate("window.watched") / 1000)
     page.context.close()
