@@ -105,10 +105,14 @@ def test_the_run_on_screen_is_the_one_that_the_address_means(visit):
 
 def test_fix_it_brings_the_controls_back_to_the_run_that_it_fixes(visit):
     page = visit("activation_explorer?view=fit&pattern=xor&init=zeros&epochs=20")
-    train(page, until="Identical units")
+    train(page)
+    sees(page, "Identical units")
+    fix = page.locator(".st-key-fix button").element_handle()
     choose(page, "Pattern", "Circle")
     sees(page, "This run used other points")
-    page.locator(".st-key-fix button").click()
+    settled(page)
+    assert fix.evaluate("it => it.isConnected")  # a button that is replaced can lose a click
+    fix.click()
     sees(page, "Run 2 · XOR")
     assert_agreement(page)
     assert query_of(page)["pattern"] == "xor"

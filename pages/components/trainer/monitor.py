@@ -67,21 +67,22 @@ def _leave_the_preview(key: str, run: Run | None) -> None:
 
 
 def notices(run: Run, chosen: Source) -> None:
+    box = st.container()  # always there, so that the buttons below are not replaced under a click
     if run.source != chosen:
         other = (
             "another file, other columns or other test rows" if chosen.table_id else "other points"
         )
-        st.info(f"This run used {other}. Press Train for those that you have chosen now.")
+        box.info(f"This run used {other}. Press Train for those that you have chosen now.")
     if run.status is Status.FINISHED and run.score and not run.score.epoch:
         if run.recipe.shortcut:
-            st.info(
+            box.info(
                 "This network starts as a linear model. No epoch clearly beat that on validation "
                 "rows, so the run answers with the linear model."
             )
         else:  # only in stored runs of release 0.1
-            st.warning("This run kept its untrained weights. Train again with the Default preset.")
+            box.warning("This run kept its untrained weights. Train again with the Default preset.")
     if run.message:
-        (st.info if run.status is Status.PAUSED else st.warning)(plain(run.message))
+        (box.info if run.status is Status.PAUSED else box.warning)(plain(run.message))
 
 
 def _heading(run: Run | None, trainer: Trainer) -> None:
