@@ -21,7 +21,7 @@ from core.runs import films, state
 from core.runs.run import Run, Status
 from pages.components.charts import palette
 from pages.components.playground.route import film_address
-from pages.components.shell.browser import WEB
+from pages.components.shell.browser import WEB, script
 from pages.components.shell.frame import lab, session
 
 Control = Literal["diagram", "views", "loss", "replay", "layers", "features", "weights", "points"]
@@ -132,9 +132,9 @@ def _component() -> Any:
     def read(name: str) -> str:
         return (WEB / "playground" / name).read_text(encoding="utf-8")
 
-    script = "\n".join(read(f"{name}.js") for name in SCRIPTS)  # a component is one module
+    js = script(*(f"playground/{name}" for name in SCRIPTS))
     html, css = read("stage.html"), read("stage.css")
-    return st.components.v2.component("playground", html=html, css=css, js=script)
+    return st.components.v2.component("playground", html=html, css=css, js=js)
 
 
 @lru_cache(maxsize=64)

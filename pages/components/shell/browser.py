@@ -18,7 +18,12 @@ TEMPLATES = jinja2.Environment(
 def component(name: str, isolated: bool = True) -> Any:
     """The component made of `web/<name>.js` and, if they exist, `.html` and `.css`."""
     files = {path.suffix[1:]: path.read_text(encoding="utf-8") for path in WEB.glob(f"{name}.*")}
-    return st.components.v2.component(name, isolate_styles=isolated, **files)
+    return st.components.v2.component(name, isolate_styles=isolated, **files | {"js": script(name)})
+
+
+def script(*names: str) -> str:
+    """Files of `web/` as one module, which is all that a component can have."""
+    return "\n".join((WEB / f"{name}.js").read_text("utf-8") for name in ("mounted", *names))
 
 
 def markup(template: str, **values: Any) -> str:

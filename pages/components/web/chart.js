@@ -8,7 +8,7 @@ const CONFIG = {
 }
 const AXIS = { gridcolor: "#8883", zeroline: false, automargin: true, exponentformat: "e", minexponent: 6 }
 
-export default function ({ data: [data], parentElement, setTriggerValue }) {
+export default whileMounted(({ data: [data], parentElement, setTriggerValue }) => {
   const chart = parentElement.querySelector(".chart")
   if (!data.traces) { // there is nothing to draw yet
     chart?.remove()
@@ -28,7 +28,7 @@ export default function ({ data: [data], parentElement, setTriggerValue }) {
   }
   loadPlotly(data.script, data.traces.length > 0).then(() => drawSoon(chart))
   return () => window.Plotly?.purge(chart)
-}
+})
 
 // Plotly is large, so unless it is needed now, the rest of the page appears first.
 function loadPlotly(src, now) {

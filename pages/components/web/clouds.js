@@ -1,7 +1,7 @@
 // Each layer's map of the test digits. Pointing at a dot shows its digit, and rings it in all maps.
 const KEYS = { ArrowLeft: -1, ArrowRight: 1 }
 
-export default function ({ data: [{ markup, places, labels, strip }], parentElement }) {
+export default whileMounted(({ data: [{ markup, places, labels, strip }], parentElement }) => {
   const [root, panels, tip] = [".clouds", ".panels", ".tip"].map(name => parentElement.querySelector(name))
   const [digit, label] = tip.children
   if (root.markup !== markup) {
@@ -41,4 +41,4 @@ export default function ({ data: [{ markup, places, labels, strip }], parentElem
   root.onkeydown = ({ key }) => {
     if (KEYS[key]) show(((root.row ?? -1) + KEYS[key] + labels.length) % labels.length, 0)
   }
-}
+})

@@ -1,5 +1,5 @@
 // Streamlit's own copy buttons go with its tables' export, which this app has to switch off.
-export default function ({ data, parentElement }) {
+export default whileMounted(({ data, parentElement }) => {
   const button = parentElement.querySelector("button")
   button.textContent = data.label
   button.onclick = async () => {
@@ -11,4 +11,4 @@ export default function ({ data, parentElement }) {
     }
     setTimeout(() => (button.textContent = data.label), 3000)
   }
-}
+})

@@ -1,6 +1,6 @@
 // Shows markup that the server rendered. If only values changed, the same elements stay.
 // A figure with a `serial` answers that drawing, and the pad may bring it the next by itself.
-export default function ({ data, parentElement, setTriggerValue }) {
+export default whileMounted(({ data, parentElement, setTriggerValue }) => {
   parentElement.host.onclick = event => {
     const picked = event.composedPath().find(element => element.dataset?.pick !== undefined)
     if (picked) setTriggerValue("picked", picked.dataset.pick)
@@ -9,7 +9,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (!data.key) return
   ;(window.penFigures ??= {})[data.key] = next => show(parentElement, next)
   window.askPenAgain?.() // the page knows nothing of a stroke that is still being drawn
-}
+})
 
 function show(root, given) {
   const data = (root.latest = given.serial < root.latest?.serial ? root.latest : given)

@@ -5,12 +5,12 @@ const RESEND_MS = 1500
 const WIRE_MS = 40 // between drawings, at least
 const UNDO_STEPS = 200
 
-export default function ({ data, parentElement, setStateValue }) {
+export default whileMounted(({ data, parentElement, setStateValue }) => {
   const canvas = parentElement.querySelector("canvas")
   canvas.pad ??= makePad(canvas, parentElement, data)
   canvas.pad.receive(data, setStateValue)
   return canvas.pad.close
-}
+})
 
 // Give `parent` so many children, and update each. Those that stay keep their focus.
 function fill(parent, count, tag, update) {

@@ -5,12 +5,12 @@ const KEY_STEP = 0.1
 const STEP_MS = 60 // of a replay, unless it would take longer than
 const REPLAY_MS = 8000
 
-export default function ({ data: [data], parentElement, setTriggerValue }) {
+export default whileMounted(({ data: [data], parentElement, setTriggerValue }) => {
   const root = parentElement.querySelector(".race")
   root.race ??= makeRace(root)
   root.race.receive(data, setTriggerValue)
   return root.race.close
-}
+})
 
 function makeRace(root) {
   const [field, handle, play, slider, output] = [".field", ".start", ".play", "input", "output"].map(

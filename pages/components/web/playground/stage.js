@@ -4,12 +4,12 @@ const FRAME_MS = 1000 / 30
 const REST_MS = 3000 // between two showings
 const CALM = matchMedia("(prefers-reduced-motion: reduce)")
 
-export default function ({ data, parentElement, setTriggerValue }) {
+export default whileMounted(({ data, parentElement, setTriggerValue }) => {
   const stage = (parentElement.stage ??= new Stage(parentElement))
   stage.tell = edit => setTriggerValue("edit", edit)
   stage.update(data)
   return () => stage.close()
-}
+})
 
 class Stage {
   pending = {} // settings that the page has yet to take
