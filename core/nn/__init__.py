@@ -1,15 +1,16 @@
 """Keras and TensorFlow. This package runs in workers, never in the server."""
 
+import os
+
 from core.nn import processor
+
+os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")  # workers share a GPU
 
 with processor.best_kernels():
     import keras  # noqa: F401 (loaded here, with the rest of TensorFlow)
     import tensorflow as tf
 
 tf.get_logger().setLevel("ERROR")  # it would warn of every new model as a retracing
-
-for gpu in tf.config.list_physical_devices("GPU"):
-    tf.config.experimental.set_memory_growth(gpu, True)
 
 
 def use_threads(threads: int) -> None:

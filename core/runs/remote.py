@@ -1,13 +1,14 @@
 """Both ends of a call to a worker. Functions travel by name, and large arguments by reference."""
 
 import gc
+import importlib
 import math
 import os
 import pkgutil
-import signal
 import sys
 import threading
 import time
+from collections import ChainMap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,8 +16,9 @@ from typing import Any
 import cachetools
 import psutil
 
+from core.data.mnist import mnist
 from core.runs import memory
-from core.runs.budgets import WORKER_CACHE_BYTES
+from core.runs.budgets import WORKER_BYTES, WORKER_CACHE_BYTES
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,8 @@ OVERSIZE_SECONDS = 10.0
 _cache = cachetools.TLRUCache[str, Any](
     WORKER_CACHE_BYTES, _expiry, getsizeof=lambda value: min(value.nbytes, WORKER_CACHE_BYTES)
 )
+_resident: dict[str, Any] = {}  # loaded ahead of time, and never dropped
+_held = ChainMap[str, Any](_cache, _resident)
 _one_at_a_time = threading.Lock()  # compiled models hold state, and a Dask worker has threads
 
 
@@ -72,10 +76,10 @@ def call(
 ) -> Any:
     with _one_at_a_time:
         try:
-            values = [_cache[a.key] if isinstance(a, Reference) else a for a in args]
+            values = [_held[a.key] if isinstance(a, Reference) else a for a in args]
         except KeyError:
             return NotCached()
-        _cache.update({a.key: a for a in values if _is_cacheable(a)})
+        _cache.update({a.key: a for a in values if _is_cacheable(a) and a.key not in _resident})
         found = (
             pkgutil.resolve_name(function.name)
             if isinstance(function, RemoteFunction)
@@ -84,26 +88,31 @@ def call(
         return found(*values, **kwargs)
 
 
-def start_worker(server: int, threads: int, niceness: int) -> None:
-    """Set up a new worker process."""
-    # A terminal signals the whole process group. The server answers, and ends its workers.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.SIG_IGN)
-    threading.Thread(target=_watch, args=(psutil.Process(server),), daemon=True).start()
-    if hasattr(os, "nice"):
-        os.nice(niceness)
+def load() -> None:
+    """Bring in what all workers can share. It must not start TensorFlow, or any thread."""
     # TensorFlow imports these if it can, for features that we do not use: 80 MB and two seconds.
     hidden = [name for name in ("pandas", "pyarrow", "scipy", "sklearn") if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    pkgutil.resolve_name("core.nn:use_threads")(threads)
+    gc.disable()  # the gaps that it leaves would be filled, and so copied, by every worker
+    importlib.import_module("core.nn.engine")
     for name in hidden:
         del sys.modules[name]
+    _resident[mnist().key] = mnist()
     gc.freeze()  # collections need not search TensorFlow's million objects again and again
+    gc.enable()
+    memory.release()
+
+
+def start_worker(server: int, threads: int, niceness: int) -> None:
+    threading.Thread(target=_watch, args=(psutil.Process(server),), daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(niceness)
+    pkgutil.resolve_name("core.nn:use_threads")(threads)
 
 
 def _watch(server: psutil.Process) -> None:
     """Keep the worker lean, and end it with the server, even if that is killed outright."""
-    looks = 0
+    looks, process = 0, psutil.Process()
     try:
         while server.is_running() and server.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.5)
@@ -113,5 +122,7 @@ def _watch(server: psutil.Process) -> None:
                 _one_at_a_time.release()
             if idle or looks % 6 == 0:  # work would fetch it all back
                 memory.release()
+            if idle and process.memory_info().rss > WORKER_BYTES:
+                break  # the next call starts another
     finally:
         os._exit(0)

@@ -4,13 +4,14 @@ A slow worker uses the processor or queues for it, however busy the machine. A h
 neither. Time is counted in looks, so a server that was itself suspended blames no worker.
 """
 
+import itertools
 import logging
 import threading
 import time
-from contextlib import suppress
-from typing import Any
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager, suppress
 
-import loky
 import psutil
 
 from core.side_process import processor_seconds
@@ -20,6 +21,7 @@ log = logging.getLogger(__name__)
 LOOK_SECONDS = 0.5
 PATIENCE = 12  # looks in a row without a sign of life
 SPIN_SECONDS = 600.0  # far more than any call needs
+DYING_SECONDS = 2.0
 IDLE_SECONDS = 0.05  # processor time that an idle worker's own threads may use meanwhile
 
 
@@ -57,33 +59,38 @@ class Vitals:
         return self._silent_looks >= PATIENCE or used - self._used_before_call > SPIN_SECONDS
 
 
-class WatchedExecutor(loky.ProcessPoolExecutor):
-    """An executor of one process, which it kills if it hangs. It is then broken, as by a crash."""
+class Watchdog:
+    """Kills a process that hangs in a call. Its caller then finds it lost, as after a crash."""
 
-    def _start_executor_manager_thread(self) -> None:
-        if self._executor_manager_thread is None:
-            super()._start_executor_manager_thread()
-            arguments = (self._executor_manager_thread, Vitals(*self._processes))
-            threading.Thread(target=_watch, args=arguments, daemon=True).start()
+    def __init__(self, pid: int, hang_up: Callable[[], None]) -> None:
+        try:
+            self._vitals = Vitals(pid)
+        except psutil.NoSuchProcess as error:
+            raise BrokenExecutor from error
+        self._call: int | None = None
+        self._numbers, self._hang_up = itertools.count(), hang_up
+        threading.Thread(target=self._watch, daemon=True).start()
 
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        self._call = next(self._numbers)
+        try:
+            yield
+        finally:
+            self._call = None
 
-def _watch(manager: Any, vitals: Vitals) -> None:
-    """Watch for as long as loky's manager thread lives, since Python waits for that to exit."""
-    closing_looks = 0
-    while manager.is_alive():
-        time.sleep(LOOK_SECONDS)
-        closing_looks += bool(manager.is_shutting_down())
+    def kill(self) -> None:
+        with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
+            self._vitals.process.kill()
+            self._vitals.process.wait(DYING_SECONDS)
+        self._hang_up()  # its own children may hold its end of the line open
+
+    def _watch(self) -> None:
+        process = self._vitals.process
         with suppress(psutil.NoSuchProcess):
-            for pid in set(manager.processes) - {
-                vitals.process.pid
-            }:  # loky replaces one that leaks
-                vitals = Vitals(pid)
-            if vitals.is_hung(min(list(manager.pending_work_items), default=None)):
-                log.warning("Worker %d hangs; ending it", vitals.process.pid)
-            elif closing_looks < PATIENCE:
-                continue
-            # While we hold the worker's ends of the pipes too, half a message is waited for ever.
-            manager.call_queue._reader.close()
-            manager.result_queue._writer.close()
-            vitals.process.kill()
-            return
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                if self._vitals.is_hung(self._call):
+                    log.warning("Worker %d hangs; ending it", process.pid)
+                    break
+                time.sleep(LOOK_SECONDS)
+        self.kill()

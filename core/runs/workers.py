@@ -1,36 +1,24 @@
 """Workers, each behind a `concurrent.futures.Executor`: a local process or a Dask cluster."""
 
 import logging
-import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 import loky
-from loky.backend.context import LokyContext
 
 from core.errors import Refusal
 from core.runs import remote
 from core.runs.calls import P, R
 from core.runs.config import Config
-from core.runs.watchdog import WatchedExecutor
+from core.runs.processes import LocalProcess
 
 log = logging.getLogger(__name__)
 
 ATTEMPTS = 3
 TRAINING_NICENESS = 10  # pages and predictions go first
-ENVIRONMENT = {
-    "PYTHONPATH": os.pathsep.join([str(Path(__file__).parents[2]), os.getenv("PYTHONPATH", "")]),
-    "KERAS_BACKEND": "tensorflow",
-    "TF_CPP_MIN_LOG_LEVEL": "3",
-    "TF_ENABLE_ONEDNN_OPTS": "0",  # no faster here, and it announces itself in the operator's log
-    "OPENBLAS_NUM_THREADS": "1",  # NumPy's idle threads would spin on TensorFlow's cores
-    "MALLOC_ARENA_MAX": "1",  # only the first arena can be trimmed fully
-    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e9",  # the default takes a large network for a leak
-}
 
 
 class ShuttingDown(Refusal):
@@ -60,14 +48,9 @@ class Worker:
             except BrokenExecutor:
                 if self._closed:
                     raise ShuttingDown from None
-                log.warning("A worker was lost in %s; starting another", function)
-                self.restart(executor)
-            except RuntimeError as error:
-                if "cannot schedule new futures" not in str(error):
-                    raise
-                # Unless we replaced it, Python is exiting: it ends executors before `atexit` runs.
                 if executor is self._executor:
-                    raise ShuttingDown from error
+                    log.warning("A worker was lost in %s; starting another", function)
+                self.restart(executor)
         raise Refusal(
             f"The worker doing this crashed or hung {ATTEMPTS} times. Try a smaller network."
         )
@@ -94,25 +77,14 @@ class Worker:
             self.restart()
 
 
-def local_process(threads: int, niceness: int) -> Executor:
-    # Unlike multiprocessing, loky does not import `__main__` again, which here is a page.
-    return WatchedExecutor(
-        max_workers=1,
-        context=LokyContext(),  # by name, it would be the copy that scikit-learn brings along
-        initializer=remote.start_worker,
-        initargs=(os.getpid(), threads, niceness),
-        env=ENVIRONMENT,
-    )
-
-
 def probe_worker() -> Worker:
     """The worker for quick questions, which therefore never wait behind training."""
-    return Worker(partial(local_process, threads=1, niceness=0))
+    return Worker(partial(LocalProcess, threads=1, niceness=0))
 
 
 def training_workers(config: Config) -> list[Worker]:
     # All have the same number of threads, so that they round their sums alike.
     threads = min(loky.cpu_count(), max(2, loky.cpu_count() // config.workers))
     return [
-        Worker(partial(local_process, threads, TRAINING_NICENESS)) for _ in range(config.workers)
+        Worker(partial(LocalProcess, threads, TRAINING_NICENESS)) for _ in range(config.workers)
     ]

@@ -5,7 +5,7 @@ import pytest
 
 from core.runs.config import Config
 from core.runs.lab import Lab
-from tests.runs.fakes import FakeWorker, start_without_tensorflow
+from tests.runs.fakes import FakeWorker, load_without_tensorflow
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def open_lab(tmp_path, monkeypatch):
 @pytest.fixture
 def without_tensorflow(monkeypatch):
     """Worker processes start quickly, and only count steps."""
-    monkeypatch.setattr("core.runs.remote.start_worker", start_without_tensorflow)
+    monkeypatch.setattr("core.runs.remote.load", load_without_tensorflow)
 
 
 @pytest.fixture

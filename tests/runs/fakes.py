@@ -12,7 +12,7 @@ import numpy as np
 from core.data.plan import Plan
 from core.records import Checkpoint, History, Point, Snapshot
 from core.runs.calls import engine
-from core.runs.remote import start_worker
+from core.runs.remote import load
 
 SLICE_STEPS = 100
 CRASHING_SEED = 13
@@ -81,10 +81,10 @@ MODULES = {
 }
 
 
-def start_without_tensorflow(*arguments):
-    """Stands in for `start_worker`, and leaves all else about a real worker process as it is."""
+def load_without_tensorflow():
+    """Stands in for `load`, and leaves all else about a real worker process as it is."""
     sys.modules.update(MODULES)
-    start_worker(*arguments)
+    load()
 
 
 def dask_setup(worker):

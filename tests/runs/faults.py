@@ -2,8 +2,8 @@
 
 import ctypes
 import os
+import pickle
 import signal
-import struct
 import sys
 import threading
 import time
@@ -62,9 +62,9 @@ def deadlock():
 
 def freeze_in_mid_answer():
     frame = sys._getframe()
-    while "result_queue" not in frame.f_locals:
+    while frame.f_code.co_name != "serve":
         frame = frame.f_back
-    os.write(frame.f_locals["result_queue"]._writer.fileno(), struct.pack("!i", 100) + b"half")
+    frame.f_locals["self"].socket.sendall(pickle.dumps([b"x" * 100], protocol=5)[:50])
     os.kill(os.getpid(), signal.SIGSTOP)
 
 

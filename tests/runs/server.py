@@ -11,10 +11,10 @@ from core.runs.config import Config
 from core.runs.lab import Lab
 from core.runs.sweeps import Sweep
 from tests.helpers import eventually
-from tests.runs.fakes import start_without_tensorflow
+from tests.runs.fakes import load_without_tensorflow
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
-remote.start_worker = start_without_tensorflow
+remote.load = load_without_tensorflow
 scheduler.SAVE_SECONDS = math.inf  # so the pause below is the last save
 lab, recipe = Lab(Config(workers=1, grace_seconds=0.2)), Recipe(hidden=(2,), epochs=1000)
 session = lab.session("owner")

@@ -8,8 +8,8 @@ from core.data.sources import MNIST
 from core.recipe.presets import DIGITS, table_recipe
 from core.runs.config import Config
 from core.runs.lab import Lab
+from core.runs.processes import ENVIRONMENT
 from core.runs.run import Status
-from core.runs.workers import ENVIRONMENT
 from tests.helpers import assert_same_weights, eventually
 from tests.runs.tables import ROWS, offer_shop
 

@@ -16,8 +16,8 @@ from core.recipe import Recipe
 from core.runs import watchdog
 from core.runs.config import Config
 from core.runs.lab import Lab
+from core.runs.processes import ENVIRONMENT
 from core.runs.run import Status
-from core.runs.workers import ENVIRONMENT
 from tests.helpers import eventually
 from tests.runs import fakes, faults
 from tests.runs.faults import WAIT, signalled, soon

@@ -24,8 +24,8 @@ pytestmark = pytest.mark.usefixtures("without_tensorflow")
 EXITING = """
 import os, signal
 from core.runs import remote, watchdog, workers
-from tests.runs.fakes import start_without_tensorflow
-remote.start_worker, watchdog.LOOK_SECONDS = start_without_tensorflow, 0.02
+from tests.runs.fakes import load_without_tensorflow
+remote.load, watchdog.LOOK_SECONDS = load_without_tensorflow, 0.02
 worker = workers.probe_worker()
 os.kill(worker.call(os.getpid), signal.SIGSTOP)
 """
