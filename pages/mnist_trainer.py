@@ -5,9 +5,9 @@ import streamlit as st
 
 from core.data.mnist import SIDE, mnist
 from core.data.sources import source_of, titles
+from core.paint import picture
 from core.runs.calls import probes
 from core.runs.run import Run
-from pages.components.charts.palette import picture
 from pages.components.mnist.follow import Followed, follow_view
 from pages.components.mnist.fooling import fooling_view
 from pages.components.mnist.learnt import learnt_view

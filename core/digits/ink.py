@@ -77,7 +77,7 @@ def doubt(digit: np.ndarray, refused: bool) -> str:
     rows, columns = mask.any(axis=1).sum(), mask.any(axis=0).sum()
     if rows < 0.4 * columns:
         return "That is too flat to be a digit."
-    starts = [(np.diff(mask.astype(int), axis=axis) > 0).sum(axis=axis) for axis in (0, 1)]
+    starts = ((np.diff(mask.astype(int), axis=axis) > 0).sum(axis=axis) for axis in (0, 1))
     if refused and (max((count >= 4).sum() for count in starts) >= 8 or mask.sum() > 260):
         return "That looks like a scribble."
     if columns > 14 and ndimage.distance_transform_edt(mask).max() > 5.5:

@@ -15,6 +15,7 @@ __all__ = [
     "follow",
     "insight",
     "landscape",
+    "pen",
     "plane",
     "probes",
     "saving",
@@ -26,6 +27,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 if TYPE_CHECKING:
+    from core.digits import pen
     from core.nn import (
         backprop,
         engine,
@@ -46,6 +48,7 @@ else:
     follow = RemoteModule("core.nn.follow")
     insight = RemoteModule("core.nn.insight")
     landscape = RemoteModule("core.nn.landscape")
+    pen = RemoteModule("core.digits.pen")
     plane = RemoteModule("core.nn.plane")
     probes = RemoteModule("core.nn.probes")
     saving = RemoteModule("core.nn.saving")

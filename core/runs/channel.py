@@ -2,13 +2,20 @@
 
 import pickle
 import socket
-from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from multiprocessing.pool import ExceptionWithTraceback  # type: ignore[attr-defined]
 from typing import Any
 
 LOST = (OSError, EOFError, pickle.UnpicklingError)  # the last, for half a message
+
+Packed = list[bytes | pickle.PickleBuffer]
+
+
+def pack(message: object) -> Packed:
+    """Arrays travel beside the pickle, so that neither end makes a copy of them."""
+    arrays: Packed = []
+    return [pickle.dumps(message, protocol=5, buffer_callback=arrays.append), *arrays]
 
 
 class Channel:
@@ -18,19 +25,18 @@ class Channel:
         self.socket = end
         self._reader, self._writer = end.makefile("rb"), end.makefile("wb")
 
-    def call(self, function: Callable[[], Any]) -> Any:
-        """Have the other end call a function."""
-        self.send(function)
+    def answer(self) -> Any:
+        """The result of the oldest function that was sent, or its error."""
         result, error = self.receive()
         if error is not None:
             raise error
         return result
 
     def serve(self) -> None:
-        """Answer calls for as long as the other end lasts."""
+        """Call each function that arrives, for as long as the other end lasts."""
         with suppress(BrokenExecutor):
             while True:
-                self.send(self._next_outcome())
+                self.send(pack(self._next_outcome()))
 
     def _next_outcome(self) -> tuple[Any, object]:
         try:
@@ -38,12 +44,9 @@ class Channel:
         except Exception as error:
             return None, ExceptionWithTraceback(error, error.__traceback__)
 
-    def send(self, message: object) -> None:
-        """Arrays travel beside the pickle, so that neither end makes a copy of them."""
-        arrays: list[pickle.PickleBuffer] = []
-        head = pickle.dumps(message, protocol=5, buffer_callback=arrays.append)
+    def send(self, packed: Packed) -> None:
         try:
-            pickle.dump([head, *arrays], self._writer, protocol=5)
+            pickle.dump(packed, self._writer, protocol=5)
             self._writer.flush()
         except LOST as error:
             raise BrokenExecutor from error

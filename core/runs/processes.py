@@ -6,6 +6,7 @@ does nothing else. A worker is a fork of it, which starts at once and shares tha
 
 import atexit
 import os
+import queue
 import signal
 import socket
 import threading
@@ -21,7 +22,7 @@ import psutil
 from loky.backend.process import LokyProcess
 
 from core.runs import remote, watchdog
-from core.runs.channel import Channel
+from core.runs.channel import Channel, pack
 
 FORKS = psutil.LINUX  # Windows has no fork, and macOS's libraries do not survive one
 ENVIRONMENT = {
@@ -63,41 +64,57 @@ def _end_all() -> None:
 
 
 class LocalProcess(Executor):
-    """An executor of one worker. Callers take turns, and `submit` returns when the call is done."""
+    """An executor of one worker. Calls queue in its socket, so it never waits for a busy server."""
 
     def __init__(self, threads: int, niceness: int) -> None:
         self._settings = os.getpid(), threads, niceness
         self._child: Child | None = None
-        self._turn = threading.Lock()
+        self._unanswered = queue.SimpleQueue[Future[Any] | None]()
+        self._collector = threading.Thread(target=self._collect, daemon=True)
+        self._sending = threading.Lock()
         self._ended = False
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        with self._turn:
+        call, future = pack(partial(fn, *args, **kwargs)), Future[Any]()
+        with self._sending:
             if self._ended:
                 raise BrokenExecutor
             if self._child is None:
-                self._child = _fork(remote.load) if FORKS else _spawn(Channel.serve, remote.load)
-                self._call(self._child, partial(remote.start_worker, *self._settings))
-            future = Future[Any]()
-            future.set_result(self._call(self._child, partial(fn, *args, **kwargs)))
-            return future
+                self._child = _fork(remote.load) if FORKS else _spawn(_work, remote.load)
+                self._collector.start()
+                self._child.channel.send(pack(self._settings))
+            try:
+                self._unanswered.put(future)
+                self._child.channel.send(call)
+            except BaseException:  # such as Ctrl-C: no call can follow half of one
+                self._kill()
+                raise
+        return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        idle = self._turn.acquire(timeout=CLOSING_SECONDS)
         self._ended = True
+        if not self._sending.acquire(timeout=CLOSING_SECONDS):
+            self._kill()  # which frees whoever is waiting to send it more
+            self._sending.acquire()
+        self._unanswered.put(None)
+        self._sending.release()
+        if self._child:
+            self._collector.join(CLOSING_SECONDS)
+        self._kill()
+
+    def _kill(self) -> None:
         if self._child:
             self._child.watchdog.kill()
-        if idle:
-            self._turn.release()
 
-    def _call(self, child: Child, function: Callable[[], Any]) -> Any:
-        try:
-            with child.watchdog.watching():
-                return child.channel.call(function)
-        except (KeyboardInterrupt, SystemExit):  # its answer must not go to the next caller
-            self._ended = True
-            child.watchdog.kill()
-            raise
+    def _collect(self) -> None:
+        """Answers come in the order of their calls."""
+        while (child := self._child) and (future := self._unanswered.get()):
+            try:
+                with child.watchdog.watching():
+                    future.set_result(child.channel.answer())
+            except Exception as error:
+                future.set_exception(error)
+            del future  # and with it the answer, which may be large
 
 
 def _spawn(main: Callable[[Channel], None], load: Load) -> Child:
@@ -135,6 +152,11 @@ def _begin(end: socket.socket, main: Callable[[Channel], None], load: Load) -> N
     os._exit(0)
 
 
+def _work(server: Channel) -> None:
+    remote.start_worker(*server.receive())
+    server.serve()
+
+
 def _nurse(server: Channel) -> None:
     """Fork a worker for each socket that the server sends. No other thread may run here."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # workers that end leave no zombies
@@ -143,6 +165,6 @@ def _nurse(server: Channel) -> None:
             if (pid := os.fork()) == 0:
                 signal.signal(signal.SIGCHLD, signal.SIG_DFL)
                 server.close()
-                Channel(end).serve()
+                _work(Channel(end))
                 return
-        server.send(pid)
+        server.send(pack(pid))

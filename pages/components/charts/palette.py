@@ -1,19 +1,16 @@
-"""One colour-blind-safe palette (after Okabe and Ito), and pictures painted with it."""
-
-import base64
-import io
+"""One colour-blind-safe palette (after Okabe and Ito)."""
 
 import numpy as np
-from PIL import Image, ImageColor
+from PIL import ImageColor
 
+from core.paint import BLUE, ORANGE
 from core.runs.run import Run
 
-POSITIVE, NEGATIVE = "#1F87CF", "#E68A00"
+POSITIVE, NEGATIVE = BLUE, ORANGE
 TRAIN, TEST, VALIDATION = "#009E73", "#CC5FA0", "#A89B00"
 NEUTRAL = "#8A8F98"
-SERIES = ["#1F87CF", "#E68A00", "#009E73", "#CC5FA0", "#D55E00", "#8E6BD8", "#A89B00", "#8A8F98"]
+SERIES = [BLUE, ORANGE, "#009E73", "#CC5FA0", "#D55E00", "#8E6BD8", "#A89B00", "#8A8F98"]
 RAMP = ["#7B4FB0", "#4A6FC0", "#2A9D9A", "#5DBB63", "#D9C21E"]  # low to high, on light or dark
-_SIGNS = np.array([ImageColor.getcolor(sign, "RGBA") for sign in (NEGATIVE, POSITIVE)], np.uint8)
 
 
 def run_colour(run: Run) -> str:
@@ -38,20 +35,3 @@ def washes(colours: dict[float, str]) -> list[tuple[float, str]]:
         place = float((shade - shades[0]) / (shades[-1] - shades[0]))
         scale.append((place, f"rgba({red}, {green}, {blue}, {0.8 * ink.max():.3f})"))
     return scale
-
-
-def picture(pixels: np.ndarray, compression: int = 1) -> str:
-    """Bytes [rows, columns], or with grey and opacity or RGBA for each, as an image's source."""
-    file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "PNG", compress_level=compression)
-    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
-
-
-def signed_picture(values: np.ndarray, full: float | None = None) -> str:
-    """Positive in blue and negative in orange, fading to the page's own colour at zero."""
-    if not np.isfinite(values).all():
-        values = np.nan_to_num(values)
-    strength = np.abs(values) / (full or np.abs(values).max() or 1)
-    pixels = _SIGNS.take(values > 0, axis=0)
-    pixels[..., 3] = 255 * np.minimum(strength, 1)
-    return picture(pixels)

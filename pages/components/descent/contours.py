@@ -6,8 +6,9 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageColor
 
+from core.paint import picture
 from core.runs.calls import landscape
-from pages.components.charts.palette import NEUTRAL, picture
+from pages.components.charts.palette import NEUTRAL
 from pages.components.shell.frame import lab
 
 BANDS = 20

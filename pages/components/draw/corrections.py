@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.digits.marks import Mark
 from core.digits.tuning import MOST_FORGOTTEN
-from pages.components.charts.palette import picture
+from core.paint import picture
 from pages.components.draw.pad import Content
 from pages.components.draw.readers import SHIPPED, Reader
 from pages.components.shell.browser import figure

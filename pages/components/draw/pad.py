@@ -15,7 +15,7 @@ from core.digits.marks import Mark, find_marks
 from core.digits.pictures import files, from_picture
 from core.digits.reader import judge
 from core.errors import Refusal
-from pages.components.charts.palette import picture
+from core.paint import picture
 from pages.components.draw import wire
 from pages.components.shell import uploads
 from pages.components.shell.browser import component

@@ -1,6 +1,5 @@
 """A network's answer to what is on the pad, and its reasons."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,18 +7,16 @@ import streamlit as st
 
 from core.digits.marks import Mark, spelled
 from core.digits.reader import SURE
-from core.records import Reading
-from core.runs.calls import probes
-from pages.components.charts.palette import picture, signed_picture
+from core.digits.reasons import Reasons
+from core.paint import picture
+from core.runs.calls import pen
 from pages.components.draw.pad import Content
 from pages.components.draw.readers import Reader
 from pages.components.shell import text
 from pages.components.shell.browser import component, markup
 from pages.components.shell.frame import lab
 
-UNITS_PER_ROW = 80  # or more, where the widest layer would need over eight rows
 LONGEST_ANSWER = 10  # characters that fit beside the verdict
-BLANK = np.zeros((28, 28), np.uint8)
 
 
 class Answer(NamedTuple):
@@ -32,11 +29,8 @@ def answer(label: str, reader: Reader, content: Content) -> Answer:
     """This needs no script run."""
     network, marks, mark = reader.network(), content.marks, content.mark
     if network and mark:
-        reading = lab().call_quick(probes.read_digit, network, mark.pixels)
-        chances = reading.probabilities[None]
-        if len(marks) > 1:
-            x = np.array([mark.pixels.ravel() for mark in marks])
-            chances = lab().call_quick(probes.glance, network, x)
+        pixels = np.array([mark.pixels for mark in marks])
+        chances, why = lab().call_quick(pen.read, network, pixels, content.picked)
         doubts = [
             mark.doubt if mark.doubt and not _is_familiar(reader, mark) else "" for mark in marks
         ]
@@ -45,23 +39,18 @@ def answer(label: str, reader: Reader, content: Content) -> Answer:
         odd = next((it.suspect for it in marks if it.suspect and not _is_familiar(reader, it)), "")
         unsure, words = _verdict(doubts, chances.max(axis=1), odd)
     else:
-        units = [np.zeros(width) for width in network.recipe.hidden] if network else []
-        reading = Reading(-1, np.zeros(10), units, np.zeros(BLANK.shape))
+        why = Reasons.blank(network.recipe.hidden if network else ())
+        why = why._replace(seen=picture(mark.pixels)) if mark else why
         signs, whole, unsure = [text.DASH] * len(marks), text.DASH, False
         words = "Draw on the pad." if network else reader.why_silent()
 
     long = len(whole) > LONGEST_ANSWER
-    per_row = max([UNITS_PER_ROW, *(math.ceil(len(outputs) / 8) for outputs in reading.units)])
     reasons = markup(
         "reading.html",
         serial=content.serial,
         lines=whole.split(" / ") if long else [],
-        digit=reading.digit if signs and signs[content.picked].isdigit() else -1,
-        nearest=reading.digit,
-        percents=[round(100 * float(p)) for p in reading.probabilities],
-        seen=picture(mark.pixels if mark else BLANK),
-        evidence=signed_picture(reading.evidence, 0.7 * np.abs(reading.evidence).max()),
-        layers=[(_lit(outputs, per_row), len(outputs)) for outputs in reading.units],
+        digit=why.digit if signs and signs[content.picked].isdigit() else -1,
+        why=why,
     )
     verdict = {
         "key": f"{label}.verdict",
@@ -92,12 +81,6 @@ def _verdict(doubts: list[str], chances: np.ndarray, odd: str) -> tuple[bool, st
         return True, "This is only its best guess."
     sure = f"{chances.min():.0%} sure"
     return False, sure if count == 1 else f"{count} digits; the weakest is {sure}"
-
-
-def _lit(outputs: np.ndarray, per_row: int) -> str:
-    """A layer's units as a picture, one pixel each."""
-    padded = np.pad(outputs, (0, -len(outputs) % per_row))
-    return signed_picture(padded.reshape(-1, per_row), 0.6 * np.abs(outputs).max())
 
 
 def show_verdict(label: str, found: Answer) -> None:

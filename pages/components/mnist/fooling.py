@@ -5,12 +5,13 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
+from core.paint import picture
 from core.recipe.distortion import Distortion
 from core.records import Network
 from core.runs import insights
 from core.runs.insights import Sample
 from core.runs.run import Run
-from pages.components.charts.palette import picture, run_colour
+from pages.components.charts.palette import run_colour
 from pages.components.charts.plot import Plot
 from pages.components.mnist.shared import remembered
 from pages.components.shell.browser import figure

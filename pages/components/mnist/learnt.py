@@ -5,10 +5,11 @@ from collections.abc import Collection
 import numpy as np
 import streamlit as st
 
+from core.paint import picture
 from core.records import Network
 from core.runs import insights
 from core.runs.insights import Sample
-from pages.components.charts.palette import SERIES, picture
+from pages.components.charts.palette import SERIES
 from pages.components.mnist.shared import remembered
 from pages.components.shell.browser import component, figure, markup
 from pages.components.shell.frame import lab

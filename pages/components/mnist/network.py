@@ -9,10 +9,10 @@ import streamlit as st
 
 from core.data.plan import count_parameters, layer_sizes
 from core.data.sources import Source
+from core.paint import picture
 from core.recipe import Recipe
 from core.recipe.settings import Widths
 from core.runs.run import Run
-from pages.components.charts.palette import picture
 from pages.components.shell.address import address
 from pages.components.shell.browser import figure
 from pages.components.shell.forms import Form

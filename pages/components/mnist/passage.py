@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from core.paint import picture, signed_picture
 from core.records import Network
-from pages.components.charts.palette import picture, signed_picture
 from pages.components.shell.browser import figure
 
 if TYPE_CHECKING:

@@ -4,9 +4,10 @@ import numpy as np
 import streamlit as st
 
 from core.data.dataset import Dataset
+from core.paint import picture
 from pages.components import charts
 from pages.components.charts import named_axis
-from pages.components.charts.palette import NEGATIVE, POSITIVE, picture
+from pages.components.charts.palette import NEGATIVE, POSITIVE
 from pages.components.shell.browser import figure
 from pages.components.trainer.answers import Trained
 

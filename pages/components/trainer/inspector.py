@@ -3,11 +3,12 @@
 import numpy as np
 import streamlit as st
 
+from core.paint import signed_picture
 from core.records import Network
 from core.runs.calls import probes
 from core.runs.run import Run
 from pages.components import charts
-from pages.components.charts.palette import ramp_colour, signed_picture
+from pages.components.charts.palette import ramp_colour
 from pages.components.shell.browser import figure
 from pages.components.shell.frame import lab
 from pages.components.trainer.answers import Trained, cached, explain_absence, when_trained
