@@ -55,7 +55,19 @@ def _format_3(db: sqlite3.Connection) -> None:
     )
 
 
-MIGRATIONS = (_format_1, _format_2, _format_3)
+def _format_4(db: sqlite3.Connection) -> None:
+    """Runs that followed the same work keep one checkpoint, which goes with the last of them."""
+    db.execute("CREATE TABLE shared (id TEXT PRIMARY KEY, arrays BLOB NOT NULL)")
+    db.execute(f"CREATE TABLE sharers ({RUN}, checkpoint TEXT NOT NULL)")
+    db.execute("CREATE INDEX sharers_by_checkpoint ON sharers (checkpoint)")
+    db.execute(
+        """CREATE TRIGGER unshared AFTER DELETE ON sharers
+            WHEN NOT EXISTS (SELECT 1 FROM sharers WHERE checkpoint = old.checkpoint)
+            BEGIN DELETE FROM shared WHERE id = old.checkpoint; END"""
+    )
+
+
+MIGRATIONS = (_format_1, _format_2, _format_3, _format_4)
 VERSION = len(MIGRATIONS)
 
 

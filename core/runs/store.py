@@ -29,7 +29,11 @@ COPY = "corrected network"
 DAMAGE = (sqlite3.Error, OSError)
 # Text is fetched as bytes, so that a damaged row fails alone, when it is decoded.
 SUMMARY = "id, visitor, sweep, pinned, CAST(summary AS BLOB), ifnull(step, 0)"
+ARRAYS = """ifnull(arrays, (
+    SELECT arrays FROM shared JOIN sharers ON id = checkpoint WHERE run = runs.id))"""
 RUNS = "runs LEFT JOIN progress ON progress.run = id"
+
+Statement = tuple[str, tuple[object, ...]]
 
 
 class StoreError(Refusal):
@@ -86,7 +90,7 @@ class Store:
             cause = {"SQLITE_FULL": "is full", "SQLITE_READONLY": "is read-only"}.get(name)
             raise StoreError(f"The server's disk {cause or 'could not be used'}.") from error
 
-    def _write(self, visitor: str, *statements: tuple[str, tuple[object, ...]]) -> None:
+    def _write(self, visitor: str, *statements: Statement) -> None:
         with self._transaction() as db:
             db.execute(
                 "INSERT OR IGNORE INTO visitors (id, seen) VALUES (?, ?)", (visitor, time.time())
@@ -108,14 +112,26 @@ class Store:
         """Write a run whole, so that its summary is never ahead of its checkpoint."""
         run = state.snapshot(run)
         history = formats.write_history(run.history)
-        arrays = [it and formats.write_checkpoint(it) for it in (run.checkpoint, run.fallback)]
+        arrays, fallback = (
+            it and formats.write_checkpoint(it) for it in (run.checkpoint, run.fallback)
+        )
         table = run.source.table_id
-        size = sum(len(blob) for blob in (history, *arrays) if blob)
+        size = sum(len(blob) for blob in (history, arrays, fallback) if blob)
         row = (run.id, run.visitor, run.sweep, table, run.pinned, size, formats.write_summary(run))
+        sharing: list[Statement] = []
+        if run.reused and run.checkpoint:  # else a class would write the same megabytes in turn
+            sharing = [
+                ("INSERT OR IGNORE INTO shared VALUES (?, ?)", (run.checkpoint.id, arrays)),
+                ("REPLACE INTO sharers VALUES (?, ?)", (run.id, run.checkpoint.id)),
+            ]
         self._write(
             run.visitor,
             ("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*row, history)),
-            ("REPLACE INTO checkpoints VALUES (?, ?, ?)", (run.id, *arrays)),
+            (
+                "REPLACE INTO checkpoints VALUES (?, ?, ?)",
+                (run.id, None if sharing else arrays, fallback),
+            ),
+            *sharing,
         )
         self._unreadable.pop((run.visitor, run.id), None)
 
@@ -153,7 +169,7 @@ class Store:
     def load(self, visitor: str, id: str) -> Run | None:
         with self._transaction() as db, self._decoding(visitor, id):
             query = (
-                f"SELECT {SUMMARY}, history, arrays, fallback FROM {RUNS} "
+                f"SELECT {SUMMARY}, history, {ARRAYS}, fallback FROM {RUNS} "
                 "LEFT JOIN checkpoints ON checkpoints.run = id WHERE id = ? AND visitor = ?"
             )
             if row := db.execute(query, (id, visitor)).fetchone():

@@ -144,3 +144,22 @@ def test_old_slices_make_room_for_new_ones(open_lab):
         train(lab, "first", RECIPE.but(seed=seed))
     assert train(lab, "second", RECIPE.but(seed=11)).reused
     assert not train(lab, "second", RECIPE.but(seed=0)).reused
+
+
+def test_followers_store_one_checkpoint_that_lasts_as_long_as_any_of_them(open_lab, sql):
+    lab = open_lab()
+    runs = {name: train(lab, name) for name in ("leader", "forgets", "deletes", "goes on", "stays")}
+    assert sql("SELECT count(*) FROM shared") == [(1,)]
+    assert lab._store.usage("stays").bytes == pytest.approx(lab._store.usage("leader").bytes, 0.01)
+
+    lab.session("leader").delete()
+    lab.session("forgets").delete()
+    lab.session("deletes").delete([runs["deletes"].id])
+    lab.session("goes on").train_further(runs["goes on"])
+    lab.session("goes on").wait(runs["goes on"], 60)
+    lab.close()
+    lab = open_lab()
+    for name, steps in {"stays": 469, "goes on": 938}.items():
+        assert lab.session(name).run(runs[name].id).checkpoint.weights[0] == steps
+        lab.session(name).delete()
+    assert sql("SELECT count(*) FROM shared") == sql("SELECT count(*) FROM sharers") == [(0,)]
