@@ -16,5 +16,5 @@ SMALL_WORK_BYTES = 50 * MB  # work that needs more is done one piece at a time
 
 # In other processes
 WORKER_CACHE_BYTES = 100 * MB  # data sets and networks, in each worker
-WORKER_BYTES = 1500 * MB  # with its libraries; an idle one that has leaked past this is replaced
+WORKER_BYTES = 1500 * MB  # with its libraries; one that holds more after a call is replaced
 BASELINE_BYTES = 1000 * MB  # of address space, beyond the libraries

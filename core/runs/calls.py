@@ -27,7 +27,6 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 if TYPE_CHECKING:
-    from core.digits import pen
     from core.nn import (
         backprop,
         engine,
@@ -35,6 +34,7 @@ if TYPE_CHECKING:
         follow,
         insight,
         landscape,
+        pen,
         plane,
         probes,
         saving,
@@ -48,7 +48,7 @@ else:
     follow = RemoteModule("core.nn.follow")
     insight = RemoteModule("core.nn.insight")
     landscape = RemoteModule("core.nn.landscape")
-    pen = RemoteModule("core.digits.pen")
+    pen = RemoteModule("core.nn.pen")
     plane = RemoteModule("core.nn.plane")
     probes = RemoteModule("core.nn.probes")
     saving = RemoteModule("core.nn.saving")

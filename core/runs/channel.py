@@ -2,12 +2,11 @@
 
 import pickle
 import socket
+from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from multiprocessing.pool import ExceptionWithTraceback  # type: ignore[attr-defined]
 from typing import Any
-
-LOST = (OSError, EOFError, pickle.UnpicklingError)  # the last, for half a message
 
 Packed = list[bytes | pickle.PickleBuffer]
 
@@ -33,30 +32,34 @@ class Channel:
         return result
 
     def serve(self) -> None:
-        """Call each function that arrives, for as long as the other end lasts."""
-        with suppress(BrokenExecutor):
-            while True:
-                self.send(pack(self._next_outcome()))
-
-    def _next_outcome(self) -> tuple[Any, object]:
+        """Call the next function that arrives, and send back its result or its error."""
         try:
-            return self.receive()(), None
+            outcome = pack((self.receive()(), None))
         except Exception as error:
-            return None, ExceptionWithTraceback(error, error.__traceback__)
+            try:
+                outcome = pack((None, ExceptionWithTraceback(error, error.__traceback__)))
+            except Exception:  # it holds something that cannot be pickled
+                outcome = pack((None, RuntimeError(repr(error))))
+        self.send(outcome)
 
     def send(self, packed: Packed) -> None:
-        try:
+        with self._whole_or_lost():
             pickle.dump(packed, self._writer, protocol=5)
             self._writer.flush()
-        except LOST as error:
-            raise BrokenExecutor from error
 
     def receive(self) -> Any:
-        try:
+        with self._whole_or_lost():
             head, *arrays = pickle.load(self._reader)
-        except LOST as error:
-            raise BrokenExecutor from error
         return pickle.loads(head, buffers=arrays)
+
+    @contextmanager
+    def _whole_or_lost(self) -> Iterator[None]:
+        """No message can follow half of one."""
+        try:
+            yield
+        except Exception as error:
+            self.hang_up()
+            raise BrokenExecutor from error
 
     def hang_up(self) -> None:
         """End the call that another thread may be making, and all later ones."""

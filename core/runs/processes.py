@@ -21,6 +21,7 @@ from typing import Any
 import psutil
 from loky.backend.process import LokyProcess
 
+from core.data.mnist import mnist
 from core.runs import remote, watchdog
 from core.runs.channel import Channel, pack
 
@@ -39,7 +40,7 @@ Load = Callable[[], None]
 
 
 class Child:
-    """Our end of a process. That ends if it hangs, if we let go of it, and when we exit."""
+    """Our end of a process. That is killed if it hangs, and when we exit."""
 
     def __init__(self, pid: int, channel: Channel) -> None:
         self.channel, self.watchdog = channel, watchdog.Watchdog(pid, channel.hang_up)
@@ -70,22 +71,18 @@ class LocalProcess(Executor):
         self._settings = os.getpid(), threads, niceness
         self._child: Child | None = None
         self._unanswered = queue.SimpleQueue[Future[Any] | None]()
-        self._collector = threading.Thread(target=self._collect, daemon=True)
         self._sending = threading.Lock()
         self._ended = False
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         call, future = pack(partial(fn, *args, **kwargs)), Future[Any]()
         with self._sending:
+            child = self._child or self._start()
             if self._ended:
                 raise BrokenExecutor
-            if self._child is None:
-                self._child = _fork(remote.load) if FORKS else _spawn(_work, remote.load)
-                self._collector.start()
-                self._child.channel.send(pack(self._settings))
             try:
                 self._unanswered.put(future)
-                self._child.channel.send(call)
+                child.channel.send(call)
             except BaseException:  # such as Ctrl-C: no call can follow half of one
                 self._kill()
                 raise
@@ -93,36 +90,47 @@ class LocalProcess(Executor):
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         self._ended = True
-        if not self._sending.acquire(timeout=CLOSING_SECONDS):
-            self._kill()  # which frees whoever is waiting to send it more
-            self._sending.acquire()
+        free = self._sending.acquire(timeout=CLOSING_SECONDS)
         self._unanswered.put(None)
-        self._sending.release()
-        if self._child:
-            self._collector.join(CLOSING_SECONDS)
+        if free:
+            self._sending.release()
+            if self._child:
+                self._collector.join(CLOSING_SECONDS)
         self._kill()
+
+    def _start(self) -> Child:
+        if self._ended:
+            raise BrokenExecutor
+        child = _fork(remote.load) if FORKS else _spawn(_work, remote.load)
+        child.channel.send(pack(self._settings))
+        self._collector = threading.Thread(target=self._collect, args=(child,), daemon=True)
+        self._collector.start()
+        self._child = child
+        return child
 
     def _kill(self) -> None:
         if self._child:
             self._child.watchdog.kill()
 
-    def _collect(self) -> None:
+    def _collect(self, child: Child) -> None:
         """Answers come in the order of their calls."""
-        while (child := self._child) and (future := self._unanswered.get()):
+        while future := self._unanswered.get():
             try:
                 with child.watchdog.watching():
                     future.set_result(child.channel.answer())
             except Exception as error:
                 future.set_exception(error)
             del future  # and with it the answer, which may be large
+        child.watchdog.kill()
 
 
-def _spawn(main: Callable[[Channel], None], load: Load) -> Child:
+def _spawn(main: Callable[[Channel, Load], None], load: Load) -> Child:
     ours, theirs = socket.socketpair()
     with theirs:
         # Unlike multiprocessing, loky does not import `__main__` again, which here is a page.
         process = LokyProcess(target=_begin, args=(theirs, main, load), env=ENVIRONMENT)
         process.start()
+    threading.Thread(target=process.join, daemon=True).start()  # so that it leaves no zombie
     return Child(process.pid, Channel(ours))
 
 
@@ -142,29 +150,31 @@ def _fork(load: Load) -> Child:
 # The rest runs in the other processes.
 
 
-def _begin(end: socket.socket, main: Callable[[Channel], None], load: Load) -> None:
+def _begin(end: socket.socket, main: Callable[[Channel, Load], None], load: Load) -> None:
     # A terminal signals the whole process group. The server answers, and ends its workers.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
-    load()
     with suppress(BrokenExecutor, ConnectionError):  # the server has gone
-        main(Channel(end))
+        main(Channel(end), load)
     os._exit(0)
 
 
-def _work(server: Channel) -> None:
-    remote.start_worker(*server.receive())
-    server.serve()
+def _work(server: Channel, load: Load) -> None:
+    remote.start_worker(load, *server.receive())
+    while not remote.has_leaked():  # if so, the next call starts another worker
+        server.serve()
 
 
-def _nurse(server: Channel) -> None:
+def _nurse(server: Channel, load: Load) -> None:
     """Fork a worker for each socket that the server sends. No other thread may run here."""
+    load()
+    remote.keep(mnist())
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # workers that end leave no zombies
     while sent := socket.recv_fds(server.socket, 1, 1)[1]:
         with socket.socket(fileno=sent[0]) as end:
             if (pid := os.fork()) == 0:
                 signal.signal(signal.SIGCHLD, signal.SIG_DFL)
                 server.close()
-                _work(Channel(end))
+                _work(Channel(end), load)
                 return
         server.send(pack(pid))

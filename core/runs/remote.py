@@ -11,12 +11,12 @@ import time
 from collections import ChainMap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import cachetools
 import psutil
 
-from core.data.mnist import mnist
 from core.runs import memory
 from core.runs.budgets import WORKER_BYTES, WORKER_CACHE_BYTES
 
@@ -58,7 +58,7 @@ OVERSIZE_SECONDS = 10.0
 _cache = cachetools.TLRUCache[str, Any](
     WORKER_CACHE_BYTES, _expiry, getsizeof=lambda value: min(value.nbytes, WORKER_CACHE_BYTES)
 )
-_resident: dict[str, Any] = {}  # loaded ahead of time, and never dropped
+_resident: dict[str, Any] = {}
 _held = ChainMap[str, Any](_cache, _resident)
 _one_at_a_time = threading.Lock()  # compiled models hold state, and a Dask worker has threads
 
@@ -88,8 +88,9 @@ def call(
         return found(*values, **kwargs)
 
 
+@cache
 def load() -> None:
-    """Bring in what all workers can share. It must not start TensorFlow, or any thread."""
+    """Import TensorFlow. A fork may follow, so this must start neither it nor any thread."""
     # TensorFlow imports these if it can, for features that we do not use: 80 MB and two seconds.
     hidden = [name for name in ("pandas", "pyarrow", "scipy", "sklearn") if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
@@ -97,22 +98,34 @@ def load() -> None:
     importlib.import_module("core.nn.engine")
     for name in hidden:
         del sys.modules[name]
-    _resident[mnist().key] = mnist()
     gc.freeze()  # collections need not search TensorFlow's million objects again and again
     gc.enable()
     memory.release()
 
 
-def start_worker(server: int, threads: int, niceness: int) -> None:
+def keep(data: Any) -> None:
+    """Hold a data set for good, outside the cache's budget: forks share it."""
+    _resident[data.key] = data
+
+
+def has_leaked() -> bool:
+    if (process := psutil.Process()).memory_info().rss <= WORKER_BYTES:
+        return False
+    memory.release()
+    return process.memory_info().rss > WORKER_BYTES
+
+
+def start_worker(load: Callable[[], None], server: int, threads: int, niceness: int) -> None:
     threading.Thread(target=_watch, args=(psutil.Process(server),), daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(niceness)
+    load()
     pkgutil.resolve_name("core.nn:use_threads")(threads)
 
 
 def _watch(server: psutil.Process) -> None:
     """Keep the worker lean, and end it with the server, even if that is killed outright."""
-    looks, process = 0, psutil.Process()
+    looks = 0
     try:
         while server.is_running() and server.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.5)
@@ -122,7 +135,5 @@ def _watch(server: psutil.Process) -> None:
                 _one_at_a_time.release()
             if idle or looks % 6 == 0:  # work would fetch it all back
                 memory.release()
-            if idle and process.memory_info().rss > WORKER_BYTES:
-                break  # the next call starts another
     finally:
         os._exit(0)

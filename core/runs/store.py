@@ -29,8 +29,9 @@ COPY = "corrected network"
 DAMAGE = (sqlite3.Error, OSError)
 # Text is fetched as bytes, so that a damaged row fails alone, when it is decoded.
 SUMMARY = "id, visitor, sweep, pinned, CAST(summary AS BLOB), ifnull(step, 0)"
-ARRAYS = """ifnull(arrays, (
-    SELECT arrays FROM shared JOIN sharers ON id = checkpoint WHERE run = runs.id))"""
+ARRAYS = """ifnull(checkpoints.arrays, (
+    SELECT shared.arrays FROM shared JOIN sharers ON shared.id = sharers.checkpoint
+    WHERE sharers.run = runs.id))"""
 RUNS = "runs LEFT JOIN progress ON progress.run = id"
 
 Statement = tuple[str, tuple[object, ...]]

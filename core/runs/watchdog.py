@@ -80,9 +80,11 @@ class Watchdog:
             self._call = None
 
     def kill(self) -> None:
-        with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
-            self._vitals.process.kill()
-            self._vitals.process.wait(DYING_SECONDS)
+        process, deadline = self._vitals.process, time.monotonic() + DYING_SECONDS
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+        while process.is_running() and time.monotonic() < deadline:
+            time.sleep(0.005)  # `wait` would reap it behind the back of whoever started it
         self._hang_up()  # its own children may hold its end of the line open
 
     def _watch(self) -> None:

@@ -92,3 +92,7 @@ def leak_up_to(size):
 
 def fail(error):
     raise error
+
+
+def fail_beyond_pickling():
+    raise ValueError("the real cause", threading.Lock())

@@ -1,3 +1,4 @@
+import math
 import operator
 import os
 import signal
@@ -13,7 +14,7 @@ import pytest
 from core.data.mnist import mnist
 from core.runs import processes, remote, watchdog
 from core.runs.budgets import WORKER_BYTES
-from core.runs.workers import probe_worker
+from core.runs.workers import ShuttingDown, probe_worker
 from tests.helpers import eventually
 from tests.runs import faults
 from tests.runs.faults import signalled, soon
@@ -45,6 +46,10 @@ def test_an_error_comes_back_with_its_traceback_and_costs_no_worker(worker):
     assert "in fail" in str(caught.value.__cause__)
     with pytest.raises(TypeError, match="pickle"):
         worker.call(id, threading.Lock())
+    with pytest.raises(TypeError, match="pickle"):
+        worker.call(threading.Lock)
+    with pytest.raises(RuntimeError, match="the real cause"):
+        worker.call(faults.fail_beyond_pickling)
     assert worker.call(os.getpid) == pid
 
 
@@ -54,7 +59,7 @@ def test_the_answer_to_an_interrupted_call_goes_to_nobody_else(worker):
     try:
         with pytest.raises(KeyboardInterrupt):
             signal.setitimer(signal.ITIMER_REAL, 0.3)
-            worker.call(time.sleep, 30)
+            worker.call(time.sleep, 2)
     finally:
         signal.signal(signal.SIGALRM, before)
     assert worker.call(operator.add, 1, 2) == 3
@@ -62,13 +67,42 @@ def test_the_answer_to_an_interrupted_call_goes_to_nobody_else(worker):
 
 def test_a_worker_that_has_leaked_is_replaced(worker):
     leaky = psutil.Process(worker.call(os.getpid))
-    worker.call(faults.leak_up_to, WORKER_BYTES + 2**25)
-    eventually(lambda: worker.call(os.getpid) != leaky.pid)
+    assert worker.call(faults.leak_up_to, WORKER_BYTES + 2**27) == leaky.pid
+    assert worker.call(os.getpid) != leaky.pid
     assert not leaky.is_running()
 
 
-def test_a_worker_has_mnist_without_being_sent_it(worker):
-    assert worker.call(operator.attrgetter("nbytes"), remote.Reference("mnist")) == mnist().nbytes
+def test_replaced_workers_leave_nothing_open(worker):
+    worker.call(os.getpid)
+    before = psutil.Process().num_fds()
+    for _ in range(4):
+        worker.restart()
+        worker.call(os.getpid)
+    eventually(lambda: psutil.Process().num_fds() <= before)
+
+
+def test_closing_does_not_wait_for_a_worker_that_is_slow_to_start(worker, monkeypatch):
+    monkeypatch.setattr(remote, "load", faults.deadlock)
+    monkeypatch.setattr(watchdog, "PATIENCE", math.inf)
+    monkeypatch.setattr(processes, "CLOSING_SECONDS", 0.1)
+    others = set(processes._children)
+    with ThreadPoolExecutor(1) as caller:
+        call = caller.submit(worker.call, os.getpid)
+        eventually(lambda: set(processes._children) - others)
+        try:
+            soon(worker.close)
+        finally:
+            for child in set(processes._children) - others:
+                child.watchdog.kill()
+        assert isinstance(call.exception(), ShuttingDown)
+
+
+@forking
+@pytest.mark.usefixtures("without_tensorflow")
+def test_a_forked_worker_has_mnist_without_being_sent_it():
+    with closing(probe_worker()) as worker:
+        size = worker.call(operator.attrgetter("nbytes"), remote.Reference("mnist"))
+    assert size == mnist().nbytes
 
 
 @forking

@@ -7,8 +7,8 @@ import streamlit as st
 
 from core.digits.marks import Mark, spelled
 from core.digits.reader import SURE
-from core.digits.reasons import Reasons
 from core.paint import picture
+from core.reasons import Reasons
 from core.runs.calls import pen
 from pages.components.draw.pad import Content
 from pages.components.draw.readers import Reader

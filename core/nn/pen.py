@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from core.digits.reasons import Reasons
 from core.nn import probes
+from core.reasons import Reasons
 from core.records import Network
 
 
