@@ -91,19 +91,24 @@ def train(page, server, **_):
         return
     owner, wanted = page.evaluate("localStorage.mlpPlaygroundVisitor"), promised(page)[1][-1]
 
-    def recipes():
+    def stored():
         with closing(sqlite3.connect(server.home / "runs.sqlite")) as store:
             rows = store.execute("SELECT summary FROM runs WHERE visitor = ?", [owner])
-            return {run["number"]: run["recipe"] for run in (json.loads(row[0]) for row in rows)}
+            return {run["number"]: run for run in (json.loads(row[0]) for row in rows)}
 
-    number = len(recipes()) + 1
+    number = len(stored()) + 1
     go.click()
     sees(page, f"Run {number} ·")
-    eventually(lambda: number in recipes())
-    assert Recipe.read_exactly(recipes()[number]) == wanted
+    eventually(lambda: number in stored())
+    assert Recipe.read_exactly(stored()[number]["recipe"]) == wanted
     settled(page)
-    with suppress(TimeoutError):  # it may have finished
-        button(page, "Stop").click(timeout=300)
+
+    def halted():
+        with suppress(TimeoutError):  # it may have finished
+            button(page, "Stop").or_(button(page, "Pause")).last.click(timeout=300)
+        return stored()[number]["status"] != "training"
+
+    eventually(halted, 90)  # while it trains, Train would only show it again
 
 
 @pytest.mark.parametrize(("seed", "returning"), [(1, False), (2, True)])
