@@ -63,9 +63,11 @@ def find_marks(sheet: Sheet, judge: Judge, prepare: bool = True) -> list[Mark]:
     def points(group: Group) -> list[np.ndarray]:
         return [sheet.pieces[piece] for piece in group]
 
+    @cache
     def box(group: Group) -> np.ndarray:
         return box_of(np.concatenate(points(group)))
 
+    @cache
     def size(group: Group) -> float:
         return np.ptp(box(group).reshape(2, 2), axis=0).max()
 

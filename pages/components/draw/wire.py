@@ -10,6 +10,7 @@ import json
 import secrets
 import weakref
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import TypeGuard
 
@@ -27,6 +28,8 @@ Answerer = Callable[[dict], list[dict]]  # from what the pad sent to figures, wi
 # By a secret that only the tab knows. An entry lasts as long as the page that offered it.
 _answerers: weakref.WeakValueDictionary[str, Answerer] = weakref.WeakValueDictionary()
 _routed = False
+# An answer mostly waits, for a worker or for its turn in Python. Few threads would form a queue.
+_threads = ThreadPoolExecutor(64, "pen")
 
 
 def route() -> WebSocketRoute:
@@ -51,7 +54,8 @@ async def _serve(socket: WebSocket) -> None:
             message = await socket.receive()
             if message["type"] == "websocket.disconnect":
                 return
-            if not (reply := await asyncio.to_thread(_reply, secret, message.get("text") or "")):
+            work = _threads.submit(_reply, secret, message.get("text") or "")
+            if not (reply := await asyncio.wrap_future(work)):
                 break
             await socket.send_text(reply)
         await socket.close()
