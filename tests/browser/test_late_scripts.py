@@ -52,3 +52,16 @@ def test_an_update_that_was_overtaken_leaves_the_part_working(visit):
         arg=[page.locator(".stage").element_handle(), before],
         timeout=30_000,
     )
+
+
+def test_a_picture_that_is_behind_its_finished_run_says_so(visit):
+    script = """
+    const held = new Promise(release => (window.release = release)), usual = fetch
+    window.fetch = async (url, ...rest) => (/reel=/.test(url) && await held, usual(url, ...rest))"""
+    page = visit("playground?pattern=xor_gate&epochs=30", script=script)
+    button(page, "Train").click()
+    sees(page, "Finished at")
+    expect(page.locator("#hint")).to_contain_text("Loading the replay", timeout=15_000)
+    release(page)
+    expect(page.locator(".stage")).to_have_attribute("data-step", "30")
+    expect(page.locator("#hint")).not_to_contain_text("Loading the replay")

@@ -7,7 +7,6 @@ import streamlit as st
 
 from core.digits.marks import Mark, spelled
 from core.digits.reader import SURE
-from core.paint import picture
 from core.reasons import Reasons
 from core.runs.calls import pen
 from pages.components.draw.pad import Content
@@ -40,7 +39,6 @@ def answer(label: str, reader: Reader, content: Content) -> Answer:
         unsure, words = _verdict(doubts, chances.max(axis=1), odd)
     else:
         why = Reasons.blank(network.recipe.hidden if network else ())
-        why = why._replace(seen=picture(mark.pixels)) if mark else why
         signs, whole, unsure = [text.DASH] * len(marks), text.DASH, False
         words = "Draw on the pad." if network else reader.why_silent()
 

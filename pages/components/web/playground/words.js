@@ -64,6 +64,7 @@ function caption(stage, tile, values, piece) {
 
 function hint(stage, inside) {
   const { scene, frame, pointed } = stage
+  if (stage.film.loading && !scene.training) return "Loading the replay: the run is further on."
   if (inside && scene.curve)
     return "Each square adds one more piece (coloured) to the sum so far (bold)."
   if (inside && !scene.hidden.length) return "With no hidden layer, nothing warps the plane."
