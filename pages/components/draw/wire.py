@@ -29,7 +29,7 @@ Answerer = Callable[[dict], list[dict]]  # from what the pad sent to figures, wi
 _answerers: weakref.WeakValueDictionary[str, Answerer] = weakref.WeakValueDictionary()
 _routed = False
 # An answer mostly waits, for a worker or for its turn in Python. Few threads would form a queue.
-_threads = ThreadPoolExecutor(64, "pen")
+_threads = ThreadPoolExecutor(16, "pen")
 
 
 def route() -> WebSocketRoute:
