@@ -20,7 +20,6 @@ class Compiled:
         self.model = build_model(recipe, shape)
         self.optimizer = build_optimizer(recipe, self.model)
         self.slots = [v for v in self.optimizer.variables if v is not self.optimizer.learning_rate]
-        self.train = tf.function(self._train, jit_compile=True)
         self.holds = ""  # the id of the checkpoint whose state is in the model and optimiser
         self.copy = build_model(recipe, shape)  # which is measured while the model trains on
         self.scorer = Scorer(self.copy, recipe, shape)
@@ -30,7 +29,10 @@ class Compiled:
         dtype = row_specs(shape)[0].dtype.as_numpy_dtype
         x = np.zeros((chunk_steps, recipe.batch_size, shape.features), dtype)
         y, nothing = np.zeros(x.shape[:2], np.float32), np.zeros(chunk_steps, np.float32)
-        self.train(x, y, nothing, nothing, np.zeros(2, np.int32))
+        given = x, y, nothing, nothing, np.zeros(2, np.int32)
+        # Calling a concrete function skips the search among traces, which small networks notice.
+        self.train = tf.function(self._train, jit_compile=True).get_concrete_function(*given)
+        self.train(*given)
         self.scorer.sums(x[0], y[0])
         self.statistics(x[0], y[0])
 

@@ -43,7 +43,7 @@ class Measurements:
         """Call one of the methods below in the background, on the weights as they are now."""
         if not self.wanted:
             return
-        weights = [weight.value.read_value() for weight in self.net.model.weights]
+        weights = [weight.value.value() for weight in self.net.model.weights]
 
         def job() -> None:
             if self.overflow is None:

@@ -18,7 +18,9 @@ class Scorer:
             return tf.reduce_sum([task.losses(y, scores, recipe), task.metrics(y, scores)], axis=1)
 
         # Called too seldom to repay XLA's compilation, and with any number of rows:
-        self.sums = tf.function(sums, input_signature=row_specs(shape), autograph=False)
+        self.sums = tf.function(
+            sums, input_signature=row_specs(shape), autograph=False
+        ).get_concrete_function()
         self.block = Plan.scoring_rows(recipe, shape)
 
     def measure(self, data: Dataset, rows: range) -> tuple[float, float]:

@@ -47,10 +47,11 @@ def layer_statistics(
         }
         return {name: tf.convert_to_tensor(values) for name, values in figures.items()}
 
-    return measure
+    return measure.get_concrete_function()
 
 
 def weight_samples(model: keras.Model) -> list[np.ndarray]:
     """About a thousand weights from all over each kernel."""
-    flat = (np.ravel(layer.kernel.value) for layer in dense_layers(model))
+    kernels = (layer.kernel.value.value() for layer in dense_layers(model))
+    flat = (np.ravel(memoryview(kernel)) for kernel in kernels)  # `numpy()` would copy each whole
     return [weights[:: len(weights) // 1000 | 1].copy() for weights in flat]
