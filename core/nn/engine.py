@@ -39,8 +39,9 @@ def advance(
     until = work.plan.steps if until is None else min(until, work.plan.steps)
     while work.step < until and not work.exploded and work.measured.overflow is None:
         work.train(until)
-        # Rather than wait for a measurement, train on for a little.
-        if time.perf_counter() - work.started >= seconds * (1 + work.measured.busy):
+        # Where scores are rare, one is news. And rather than wait for a measurement, train on.
+        stretch = 1 / 3 if len(work.measured.scores) == 1 else 1 + work.measured.busy
+        if time.perf_counter() - work.started >= seconds * stretch:
             break
     if work.step == until and not work.exploded:
         work.measured.later(work.measured.between_epochs, work.epoch, work.seconds, work.tally)
