@@ -3,9 +3,8 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from pages.components.draw import wire
 from pages.components.playground import route
-from pages.components.shell import server
+from pages.components.shell import server, wire
 
 if __name__ == "__main__":  # run as a page
     from pages.components.home import home

@@ -1,6 +1,7 @@
 """A network's reasons for its reading of a digit, painted."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +49,7 @@ class Reasons(NamedTuple):
         )
 
     @classmethod
+    @lru_cache(maxsize=16)
     def blank(cls, hidden: tuple[int, ...]) -> "Reasons":
         pixels, units = np.zeros((28, 28), np.uint8), [np.zeros(width) for width in hidden]
         return cls.of(pixels, Reading(-1, np.zeros(10), units, np.zeros(pixels.shape)))

@@ -37,8 +37,10 @@ def start(monkeypatch):
 
 
 def test_on_a_busy_server_a_run_waits_for_the_one_ahead(start):
-    assert (first := start()).admitted.wait(WAIT)
-    assert not (second := start()).admitted.wait(0.2)
+    first = start()
+    assert first.admitted.wait(WAIT)
+    second = start()
+    assert not second.admitted.wait(0.2)
     first.ends.set()
     assert second.admitted.wait(WAIT)
 
@@ -51,8 +53,10 @@ def test_a_run_that_only_waits_or_never_ends_holds_up_nobody(start, monkeypatch,
 
 def test_a_rerun_does_not_go_to_the_back(start, monkeypatch):
     monkeypatch.setattr(line, "LONGEST_TURN", 0)
-    assert (first := start(reruns := threading.Event())).admitted.wait(WAIT)
+    first = start(reruns := threading.Event())
+    assert first.admitted.wait(WAIT)
     monkeypatch.setattr(line, "LONGEST_TURN", math.inf)
-    (second := start()).admitted.wait(WAIT)
+    second = start()
+    assert second.admitted.wait(WAIT)
     reruns.set()
     assert first.rerun.wait(WAIT) and second.is_alive()

@@ -15,8 +15,8 @@ from pages.components.charts.palette import NEUTRAL, SERIES
 from pages.components.charts.plot import Plot
 from pages.components.descent.contours import BANDS, DEEPEST_SHADE, contours
 from pages.components.descent.outcome import RING, outcome
-from pages.components.draw import wire
 from pages.components.explorer.shared import open_view
+from pages.components.shell import wire
 from pages.components.shell.browser import component, markup
 from pages.components.shell.frame import lab
 

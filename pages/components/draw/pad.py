@@ -16,8 +16,7 @@ from core.digits.pictures import files, from_picture
 from core.digits.reader import judge
 from core.errors import Refusal
 from core.paint import picture
-from pages.components.draw import wire
-from pages.components.shell import uploads
+from pages.components.shell import uploads, wire
 from pages.components.shell.browser import component
 
 GEOMETRY = {"side": strokes.PAD, "pen": strokes.PAD_PEN, "mostPoints": strokes.MAX_POINTS}

@@ -17,8 +17,9 @@ TEMPLATES = jinja2.Environment(
 @cache
 def component(name: str, isolated: bool = True) -> Any:
     """The component made of `web/<name>.js` and, if they exist, `.html` and `.css`."""
-    files = {path.suffix[1:]: path.read_text(encoding="utf-8") for path in WEB.glob(f"{name}.*")}
-    return st.components.v2.component(name, isolate_styles=isolated, **files | {"js": script(name)})
+    paths = (path for path in WEB.glob(f"{name}.*") if path.suffix != ".js")
+    files = {path.suffix[1:]: path.read_text(encoding="utf-8") for path in paths}
+    return st.components.v2.component(name, js=script(name), isolate_styles=isolated, **files)
 
 
 def script(*names: str) -> str:

@@ -1,6 +1,6 @@
 // The drawing pad. It sends the whole drawing, and sends again only once that was answered,
 // so no backlog can build up and the last answer belongs to the last drawing.
-// While the pen is down it goes over the wire (draw/wire.py) if that is open, else to the page.
+// While the pen is down it goes over the wire (shell/wire.py) if that is open, else to the page.
 const RESEND_MS = 1500
 const WIRE_MS = 40 // between drawings, at least
 const UNDO_STEPS = 200

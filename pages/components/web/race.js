@@ -1,5 +1,5 @@
 // The map of the descent page. The server draws it all; this moves the start and replays the steps.
-// A start that is being moved goes over the wire (draw/wire.py), and its last place to the page.
+// A start that is being moved goes over the wire (shell/wire.py), and its last place to the page.
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] }
 const KEY_STEP = 0.1
 const STEP_MS = 60 // of a replay, unless it would take longer than
