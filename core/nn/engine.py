@@ -39,9 +39,7 @@ def advance(
     until = work.plan.steps if until is None else min(until, work.plan.steps)
     while work.step < until and not work.exploded and work.measured.overflow is None:
         work.train(until)
-        # Where scores are rare, one is news. And rather than wait for a measurement, train on.
-        stretch = 1 / 3 if len(work.measured.scores) == 1 else 1 + work.measured.busy
-        if time.perf_counter() - work.started >= seconds * stretch:
+        if work.is_due(seconds):
             break
     if work.step == until and not work.exploded:
         work.measured.later(work.measured.between_epochs, work.epoch, work.seconds, work.tally)
@@ -95,6 +93,14 @@ class _Slice:
     @property
     def seconds(self) -> float:
         return self.earlier_seconds + time.perf_counter() - self.started
+
+    def is_due(self, seconds: float) -> bool:
+        """Whether a slice of about so many seconds should end now."""
+        if self.measured.scores and self.seconds > seconds * self.epoch:
+            return True  # an epoch outlasts a slice, so its score is news
+        if self.measured.busy:
+            seconds *= 2  # rather than wait for a measurement, train on for a little
+        return time.perf_counter() - self.started >= seconds
 
     def train(self, until: int) -> None:
         """Train to the end of the current chunk, or to `until` if that comes first."""

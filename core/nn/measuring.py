@@ -43,6 +43,7 @@ class Measurements:
         """Call one of the methods below in the background, on the weights as they are now."""
         if not self.wanted:
             return
+        # These keep their values: TensorFlow copies a variable that is held before changing it.
         weights = [weight.value.value() for weight in self.net.model.weights]
 
         def job() -> None:

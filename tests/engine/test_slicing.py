@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -97,3 +99,13 @@ def test_random_numbers_are_uniform_and_independent():
     counts, _ = np.histogram(draws, bins=10, range=(0, 1))
     assert np.abs(counts / 8000 - 1).max() < 0.05
     assert np.abs(np.corrcoef([*draws, np.roll(draws[0], 1)]) - np.eye(5)).max() < 0.03
+
+
+@pytest.mark.parametrize(("epoch_seconds", "ends_early"), [(0.0, False), (1e9, True)])
+def test_a_score_ends_a_slice_only_where_scores_are_rare(epoch_seconds, ends_early):
+    recipe = RANDOM.but(epochs=12)
+    plan = Plan.of(recipe, FEW)
+    start = replace(advance(recipe, FEW, until=plan.epoch_steps)[0], seconds=epoch_seconds)
+    checkpoint, measured = advance(recipe, FEW, start, seconds=1e6)
+    assert measured.scores
+    assert (checkpoint.step < plan.steps) == ends_early
