@@ -15,5 +15,5 @@ else:  # imported once, by `streamlit run`
         __file__,
         lifespan=server.lifespan,
         routes=[wire.route(), route.route()],
-        middleware=[Middleware(server.serve_plotly)],
+        middleware=[Middleware(server.serve_plotly), Middleware(server.drop_leftovers)],
     )

@@ -15,6 +15,10 @@ SOCKETS = """{
     constructor(...given) { super(...given); window.socket = this }
   }
 }"""
+DROP_AFTER = """messages => {
+  socket.doomed = true
+  socket.addEventListener("message", ({ target }) => --messages || target.close())
+}"""
 
 
 def test_a_returning_visitor_on_a_new_server_then_a_drop_and_a_restart(visit, tmp_path):
@@ -51,3 +55,14 @@ def test_a_returning_visitor_on_a_new_server_then_a_drop_and_a_restart(visit, tm
         expect(metric(page, "Prediction")).to_have_text("1")
         go_to(page, "Compare")
         sees(page, "You keep 2 of")
+
+
+def test_a_connection_that_drops_in_the_middle_of_a_page_leaves_it_whole(visit):
+    page = visit("mnist_trainer", script=SOCKETS)
+    for turn, place in enumerate(["Activations", "MNIST"] * 6):
+        settled(page)
+        page.evaluate(DROP_AFTER, 6 + turn)
+        go_to(page, place)
+        page.wait_for_function("!socket.doomed && socket.readyState === WebSocket.OPEN")
+        assert_agreement(page)
+        expect(page.get_by_role("heading", level=1)).to_contain_text(place[:5])
