@@ -28,7 +28,7 @@ Answerer = Callable[[dict], list[dict]]  # from what the pad sent to figures, wi
 # By a secret that only the tab knows. An entry lasts as long as the page that offered it.
 _answerers: weakref.WeakValueDictionary[str, Answerer] = weakref.WeakValueDictionary()
 _routed = False
-# An answer mostly waits, for a worker or for its turn in Python. Few threads would form a queue.
+# An answer mostly waits for a worker, so more than the cores. A dense scribble takes 60 MB in each.
 _threads = ThreadPoolExecutor(16, "pen")
 
 
