@@ -156,7 +156,9 @@ def progress(run: Run | None) -> None:
     place = f"epoch {run.epoch:.1f} of {run.recipe.total_epochs}, step {run.step:,}"
     if job and job.queued:
         state = f"Waiting for a turn: {job.ahead} ahead of you" if job.ahead else "Starting…"
-    elif job and run.status not in (Status.PAUSED, Status.STOPPED):
+    elif job and run.status in (Status.PAUSED, Status.STOPPED):  # a slice has yet to land
+        state = f"{'Pausing' if run.status is Status.PAUSED else 'Stopping'}: {place}"
+    elif job:
         state = f"Training: {place}"
         if job.speed:
             state += f" · about {text.duration((run.steps - run.step) / job.speed)} left"
