@@ -4,7 +4,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from pages.components.playground import route
-from pages.components.shell import server, wire
+from pages.components.shell import server, stream, wire
 
 if __name__ == "__main__":  # run as a page
     from pages.components.home import home
@@ -15,5 +15,5 @@ else:  # imported once, by `streamlit run`
         __file__,
         lifespan=server.lifespan,
         routes=[wire.route(), route.route()],
-        middleware=[Middleware(server.serve_plotly), Middleware(server.drop_leftovers)],
+        middleware=[Middleware(server.serve_plotly), Middleware(stream.mended)],
     )

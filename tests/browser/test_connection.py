@@ -1,10 +1,11 @@
 """Servers restart and connections drop."""
 
 import re
+from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
-from benchmarks.harness import Server, button, metric
+from benchmarks.harness import Server, button, metric, slider
 from tests.browser.actions import go_to, sees, settled, train
 from tests.browser.screen import assert_agreement
 from tests.browser.test_drawing import SEVEN, draw
@@ -66,3 +67,30 @@ def test_a_connection_that_drops_in_the_middle_of_a_page_leaves_it_whole(visit):
         page.wait_for_function("!socket.doomed && socket.readyState === WebSocket.OPEN")
         assert_agreement(page)
         expect(page.get_by_role("heading", level=1)).to_contain_text(place[:5])
+
+
+@contextmanager
+def sent_together(page):
+    """As on a busy server, these requests all arrive before the first is answered."""
+    page.evaluate("held = [], socket.send = message => held.push(message.slice()), null")
+    yield
+    page.wait_for_timeout(1000)
+    page.evaluate("delete socket.send, held.forEach(message => socket.send(message))")
+
+
+def test_a_press_is_not_lost_to_what_the_visitor_does_next(visit):
+    page = visit("mnist_trainer?epochs=1000&hidden=16&seed=77", script=SOCKETS)
+    assert_agreement(page)
+    with sent_together(page):
+        button(page, "Train").click()
+        go_to(page, "Activations")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Activ")
+    settled(page)
+    go_to(page, "MNIST")
+    sees(page, "Training: epoch")
+
+    with sent_together(page):
+        button(page, "Stop").click()
+        slider(page, "Epochs").press("ArrowLeft")
+    sees(page, "The controls now differ")
+    sees(page, "Stopped at")

@@ -1,4 +1,4 @@
-"""What the server does besides running pages. They work without it, only less well."""
+"""What the server does besides running pages. They work without it, only more slowly."""
 
 import asyncio
 import gc
@@ -12,9 +12,8 @@ from contextlib import asynccontextmanager
 import streamlit as st
 from starlette.datastructures import Headers
 from starlette.responses import Response
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 from streamlit import cli_util, runtime
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.web.server import server_util
 
 from core.errors import Refusal
@@ -87,29 +86,5 @@ def serve_plotly(app: ASGIApp) -> ASGIApp:
             await Response(content, 200, headers, "text/javascript")(scope, receive, send)
         else:
             await app(scope, receive, send)
-
-    return serve
-
-
-def drop_leftovers(app: ASGIApp) -> ASGIApp:
-    """After a reconnection, Streamlit sends the rest of a page whose start may have been lost.
-
-    That would blank the browser. So a new socket carries no element until a run has begun.
-    """
-
-    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-        begun = False
-
-        async def send_whole(message: Message) -> None:
-            nonlocal begun
-            if not begun and (content := message.get("bytes")):
-                kind = ForwardMsg.FromString(content).WhichOneof("type")
-                if kind in ("delta", "ref_hash"):
-                    return
-                begun = kind == "new_session"
-            await send(message)
-
-        stream = scope["type"] == "websocket" and scope["path"].endswith("/_stcore/stream")
-        await app(scope, receive, send_whole if stream else send)
 
     return serve
