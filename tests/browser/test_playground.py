@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from benchmarks.harness import button, metric
 from benchmarks.playground import plot_place
-from tests.browser.actions import go_to, sees, train
+from tests.browser.actions import go_to, sees, settled, train
 
 PROJECTOR = {"width": 1280, "height": 720}
 PIXEL = """(plot, {x, y}) => {
@@ -69,6 +69,7 @@ def test_a_network_built_and_set_by_hand_shows_its_own_numbers(visit):
     named(page, "Remove a unit from layer 1").click()
     named(page, "Remove a unit from layer 1").press("Enter")
     linked(page, "hidden", "2")
+    settled(page)
     expect(named(page, "Layer 1, unit 3")).to_be_hidden()
 
     named(page, "Layer 1, unit 1").focus()
@@ -174,3 +175,16 @@ def test_old_links_arrive_and_leave_the_back_button_free(visit, server):
     ]:
         answer = page.request.get(f"{server.url}/playground_frames?{query}")
         assert (answer.status, words in answer.text()) == (400, True), answer.text()
+
+
+def test_a_weight_typed_before_the_next_redraw_is_kept(visit):
+    page = visit("playground?pattern=xor_gate&hidden=2", viewport=PROJECTOR)
+    shows_step(page, 0)
+    settled(page)
+    named(page, "Layer 1, unit 1").focus()
+    page.evaluate("late = [], window.requestAnimationFrame = draw => late.push(draw), null")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Tab")
+    page.keyboard.type("-3")
+    page.evaluate("late.splice(0).forEach(draw => draw(performance.now()))")
+    expect(page.get_by_role("spinbutton", name="Weight")).to_have_value("-3", timeout=5000)

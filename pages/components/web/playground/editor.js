@@ -45,6 +45,7 @@ class Editor {
       this.stage.find("#editing").textContent = tileName(scene, weight)
       this.slider.max = 0
       this.shown = NaN
+      this.show(this.stage.frame) // the next redraw would write over what is typed meanwhile
     }
     this.stage.redraw()
   }
