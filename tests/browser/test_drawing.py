@@ -51,6 +51,7 @@ def test_the_mouse_is_read_while_it_moves(visit):
     sees(page, "only a dot")
     sees(page, "The nearest digit is")
     expect(prediction).to_have_text("?")
+    page.evaluate("Math.random = () => 0")  # of some test digits the network is unsure
     button(page, "Try a test digit").click()
     sees(page, "% sure")
     button(page, "Clear").click()
