@@ -10,11 +10,10 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.components.shell.frame import refusals_shown
-from pages.components.shell.line import wait_in_line
 
 SLOWEST = 2.0  # seconds between a tab's first ticks, however many tabs there are
 LONG_WATCH = 3  # times as slow at most, for a tab that has been watching for a while
-LONGEST_WAIT = 0.45  # for a run's end: any longer, and Streamlit fades what is not yet redrawn
+LONGEST_WAIT = 0.45  # any longer, and Streamlit fades what has yet to be redrawn
 
 
 class Ticking:
@@ -59,7 +58,6 @@ def live(
         alone = context.fragment_ids_this_run if context else None
         if tick and alone:
             await_end(min(tick, LONGEST_WAIT))
-            wait_in_line()
         if bool(busy()) != bool(tick):
             st.rerun()
         if tick and context and alone and len(alone) == 1:
