@@ -63,7 +63,8 @@ def test_an_experiment_is_one_step_of_history_and_its_banner_is_for_its_recipe(v
     sees(page, "Why do zeros never learn?")
     settled(page)
     address = page.url
-    page.locator("html[data-recognised]").wait_for()  # that script also guards the page's own link
+    # The script that sets this also guards the page's own link.
+    expect(page.locator("html")).to_have_attribute("data-recognised", "")
     go_to(page, "MNIST")
     settled(page)
     assert page.url == address
