@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 from google.protobuf.message import DecodeError
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -11,14 +12,18 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 PRESS_SECONDS = 2.0  # by when a run has got to its button, even if its work goes on
 
 
+@dataclass
+class Press:
+    expires: float  # on the event loop's clock
+    begun: bool = False
+    done: asyncio.Event = field(default_factory=asyncio.Event)
+
+
 class Stream:
     def __init__(self, receive: Receive, send: Send) -> None:
         self._receive, self._send = receive, send
         self._has_run = False
-        self._press_begun = False
-        self._press_done = asyncio.Event()
-        self._press_done.set()
-        self._press_expires = 0.0
+        self._press: Press | None = None  # whose run has yet to finish
 
     async def receive(self) -> Message:
         """A request cuts the run before it short, and its press with it. So it waits for that."""
@@ -26,32 +31,40 @@ class Stream:
         with suppress(DecodeError):  # Streamlit will say so
             request = BackMsg.FromString(message.get("bytes") or b"")
             if request.HasField("rerun_script"):
-                with suppress(TimeoutError):
-                    async with asyncio.timeout_at(self._press_expires):
-                        await self._press_done.wait()
-                self._press_done.set()
+                await self._let_press_finish()
                 if any(it.trigger_value for it in request.rerun_script.widget_states.widgets):
-                    self._press_done.clear()
-                    self._press_begun = False
-                    self._press_expires = asyncio.get_running_loop().time() + PRESS_SECONDS
+                    self._press = Press(asyncio.get_running_loop().time() + PRESS_SECONDS)
         return message
+
+    async def _let_press_finish(self) -> None:
+        if press := self._press:
+            with suppress(TimeoutError):
+                async with asyncio.timeout_at(press.expires):
+                    await press.done.wait()
+            self._press = None
 
     async def send(self, message: Message) -> None:
         """After a reconnection, Streamlit sends the rest of a page whose start may have been lost.
 
         That would blank the browser. So a new socket carries no element until a run has begun.
         """
-        if not (self._has_run and self._press_done.is_set()):
+        if self._press or not self._has_run:
             sent = ForwardMsg.FromString(message.get("bytes") or b"")
-            match sent.WhichOneof("type"):
-                case "new_session":
-                    self._has_run = self._press_begun = True
-                case "script_finished" if self._press_begun:
-                    if sent.script_finished != sent.FINISHED_EARLY_FOR_RERUN:
-                        self._press_done.set()
-                case "delta" | "ref_hash" if not self._has_run:
-                    return
+            kind = sent.WhichOneof("type")
+            if kind in ("delta", "ref_hash") and not self._has_run:
+                return
+            self._has_run |= kind == "new_session"
+            self._follow_press(sent)
         await self._send(message)
+
+    def _follow_press(self, sent: ForwardMsg) -> None:
+        if not (press := self._press):
+            return
+        press.begun |= sent.HasField("new_session")
+        ended = sent.HasField("script_finished")
+        if press.begun and ended and sent.script_finished != sent.FINISHED_EARLY_FOR_RERUN:
+            press.done.set()
+            self._press = None
 
 
 def mended(app: ASGIApp) -> ASGIApp:
