@@ -26,20 +26,21 @@ def advance(
     checkpoint: Checkpoint | None = None,
     until: int | None = None,
     seconds: float = math.inf,
+    prompt: bool = False,
     measure: bool = True,
 ) -> tuple[Checkpoint, History]:
     """Train up to step `until` (the end, by default), or until about `seconds` have passed.
 
     Returns the new checkpoint and what was measured on the way. Arriving at `until` always
     brings the checkpoint's score up to date, so asking for no steps only measures. Without
-    `measure` it only trains, as a replay does.
+    `measure` it only trains, as a replay does. If `prompt`, it returns early with a rare score.
     """
     plan = Plan.of(recipe, data)
     work = _Slice(plan, plan.taught(data), checkpoint, measure)
     until = work.plan.steps if until is None else min(until, work.plan.steps)
     while work.step < until and not work.exploded and work.measured.overflow is None:
         work.train(until)
-        if work.is_due(seconds):
+        if work.is_due(seconds, prompt):
             break
     if work.step == until and not work.exploded:
         work.measured.later(work.measured.between_epochs, work.epoch, work.seconds, work.tally)
@@ -94,9 +95,9 @@ class _Slice:
     def seconds(self) -> float:
         return self.earlier_seconds + time.perf_counter() - self.started
 
-    def is_due(self, seconds: float) -> bool:
+    def is_due(self, seconds: float, prompt: bool) -> bool:
         """Whether a slice of about so many seconds should end now."""
-        if self.measured.scores and self.seconds > seconds * self.epoch:
+        if prompt and self.measured.scores and self.seconds > seconds * self.epoch:
             return True  # an epoch outlasts a slice, so its score is news
         if self.measured.busy:
             seconds *= 2  # rather than wait for a measurement, train on for a little

@@ -275,8 +275,9 @@ class Scheduler:
         with self._changed:
             plan, pending = job.plan, job.pending_steps
             until, seconds = self._slice(job, plan)
+            prompt = len(self._jobs) == 1  # in a crowd, each further slice is another wait
         try:
-            computed = self._compute(member, job, plan.recipe, until, seconds)
+            computed = self._compute(member, job, plan.recipe, until, seconds, prompt)
         except ShuttingDown:
             self._interrupt()
         except Exception as error:
@@ -292,15 +293,21 @@ class Scheduler:
         self._release(job, time.monotonic() - started, member)
 
     def _compute(
-        self, member: WorkerState, job: Job, recipe: Recipe, until: int, seconds: float
+        self,
+        member: WorkerState,
+        job: Job,
+        recipe: Recipe,
+        until: int,
+        seconds: float,
+        prompt: bool,
     ) -> Slice:
         """A run's state stays in its worker between slices, unless another has displaced it."""
         start, computed, call = job.run.checkpoint, None, member.worker.call
         if start and member.holds.get(job.structure) == start.id:
             with suppress(WeightsNeeded):
                 light = start.without_state()
-                computed = call(engine.advance, recipe, job.data, light, until, seconds)
-        computed = computed or call(engine.advance, recipe, job.data, start, until, seconds)
+                computed = call(engine.advance, recipe, job.data, light, until, seconds, prompt)
+        computed = computed or call(engine.advance, recipe, job.data, start, until, seconds, prompt)
         member.holds[job.structure] = computed[0].id
         return computed
 

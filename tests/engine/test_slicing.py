@@ -101,11 +101,14 @@ def test_random_numbers_are_uniform_and_independent():
     assert np.abs(np.corrcoef([*draws, np.roll(draws[0], 1)]) - np.eye(5)).max() < 0.03
 
 
-@pytest.mark.parametrize(("epoch_seconds", "ends_early"), [(0.0, False), (1e9, True)])
-def test_a_score_ends_a_slice_only_where_scores_are_rare(epoch_seconds, ends_early):
+@pytest.mark.parametrize(
+    ("epoch_seconds", "prompt", "ends_early"),
+    [(0.0, True, False), (1e9, True, True), (1e9, False, False)],
+)
+def test_a_score_ends_a_slice_only_where_scores_are_rare(epoch_seconds, prompt, ends_early):
     recipe = RANDOM.but(epochs=12)
     plan = Plan.of(recipe, FEW)
     start = replace(advance(recipe, FEW, until=plan.epoch_steps)[0], seconds=epoch_seconds)
-    checkpoint, measured = advance(recipe, FEW, start, seconds=1e6)
+    checkpoint, measured = advance(recipe, FEW, start, seconds=1e6, prompt=prompt)
     assert measured.scores
     assert (checkpoint.step < plan.steps) == ends_early

@@ -18,7 +18,7 @@ SLICE_STEPS = 100
 CRASHING_SEED = 13
 
 
-def advance(recipe, data, checkpoint, until, seconds):
+def advance(recipe, data, checkpoint, until, seconds, prompt):
     """Take a slice's steps. The one weight is the number of steps taken."""
     start = checkpoint.step if checkpoint else 0
     step = min(until, start + SLICE_STEPS)

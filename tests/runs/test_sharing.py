@@ -163,3 +163,13 @@ def test_followers_store_one_checkpoint_that_lasts_as_long_as_any_of_them(open_l
         assert lab.session(name).run(runs[name].id).checkpoint.weights[0] == steps
         lab.session(name).delete()
     assert sql("SELECT count(*) FROM shared") == sql("SELECT count(*) FROM sharers") == [(0,)]
+
+
+def test_only_a_run_that_is_alone_has_its_scores_hurried(open_lab, slices):
+    lab = open_lab(worker := FakeWorker(held=True))
+    lab.session("first").start(MNIST, RECIPE)
+    eventually(lambda: worker.waiting)
+    lab.session("second").start(MNIST, RECIPE.but(seed=1))
+    worker.release()
+    eventually(lambda: slices.call_count == 2)
+    assert [call.args[-1] for call in slices.call_args_list] == [True, False]
