@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from google.protobuf.message import DecodeError
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 PRESS_SECONDS = 2.0  # by when a run has got to its button, even if its work goes on
@@ -14,8 +15,9 @@ PRESS_SECONDS = 2.0  # by when a run has got to its button, even if its work goe
 
 @dataclass
 class Press:
+    buttons: set[str]
     expires: float  # on the event loop's clock
-    begun: bool = False
+    starts: int  # of runs, still to come up to and with its own
     done: asyncio.Event = field(default_factory=asyncio.Event)
 
 
@@ -23,46 +25,54 @@ class Stream:
     def __init__(self, receive: Receive, send: Send) -> None:
         self._receive, self._send = receive, send
         self._has_run = False
+        self._tick_starting = False  # a fragment's run was asked for, and has not begun
         self._press: Press | None = None  # whose run has yet to finish
 
     async def receive(self) -> Message:
-        """A request cuts the run before it short, and its press with it. So it waits for that."""
         message = await self._receive()
         with suppress(DecodeError):  # Streamlit will say so
             request = BackMsg.FromString(message.get("bytes") or b"")
             if request.HasField("rerun_script"):
-                await self._let_press_finish()
-                if any(it.trigger_value for it in request.rerun_script.widget_states.widgets):
-                    self._press = Press(asyncio.get_running_loop().time() + PRESS_SECONDS)
+                await self._admit(request.rerun_script)
         return message
 
-    async def _let_press_finish(self) -> None:
-        if press := self._press:
+    async def _admit(self, request: ClientState) -> None:
+        """A request cuts the run before it short, and its press with it. So it waits for that.
+
+        A double click does not wait, or it would act twice.
+        """
+        widgets, in_fragment = request.widget_states.widgets, bool(request.fragment_id)
+        buttons = {it.id for it in widgets if it.trigger_value or it.string_trigger_value.data}
+        if (press := self._press) and buttons != press.buttons:
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(press.expires):
                     await press.done.wait()
-            self._press = None
+        expires = asyncio.get_running_loop().time() + PRESS_SECONDS
+        starts = 2 if in_fragment and self._tick_starting else 1
+        self._press = Press(buttons, expires, starts) if buttons else None
+        self._tick_starting = in_fragment and not buttons
 
     async def send(self, message: Message) -> None:
         """After a reconnection, Streamlit sends the rest of a page whose start may have been lost.
 
-        That would blank the browser. So a new socket carries no element until a run has begun.
+        That would blank the browser. So a new socket carries nothing of a run until one has begun.
         """
-        if self._press or not self._has_run:
+        if self._press or self._tick_starting or not self._has_run:
             sent = ForwardMsg.FromString(message.get("bytes") or b"")
             kind = sent.WhichOneof("type")
-            if kind in ("delta", "ref_hash") and not self._has_run:
+            if kind in ("delta", "ref_hash", "script_finished") and not self._has_run:
                 return
-            self._has_run |= kind == "new_session"
+            if kind == "new_session":
+                self._has_run, self._tick_starting = True, False
             self._follow_press(sent)
         await self._send(message)
 
     def _follow_press(self, sent: ForwardMsg) -> None:
         if not (press := self._press):
             return
-        press.begun |= sent.HasField("new_session")
-        ended = sent.HasField("script_finished")
-        if press.begun and ended and sent.script_finished != sent.FINISHED_EARLY_FOR_RERUN:
+        press.starts -= sent.HasField("new_session")
+        ended = sent.HasField("script_finished") and press.starts <= 0
+        if ended and sent.script_finished != sent.FINISHED_EARLY_FOR_RERUN:
             press.done.set()
             self._press = None
 

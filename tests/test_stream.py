@@ -1,0 +1,82 @@
+import asyncio
+
+import pytest
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.proto.WidgetStates_pb2 import WidgetState
+
+from pages.components.shell import stream
+
+START = ForwardMsg(new_session={})
+ELEMENT = ForwardMsg(delta={})
+END = ForwardMsg(script_finished=ForwardMsg.FINISHED_SUCCESSFULLY)
+CUT_SHORT = ForwardMsg(script_finished=ForwardMsg.FINISHED_EARLY_FOR_RERUN)
+
+
+def request(fragment="", **widget):
+    widgets = [WidgetState(**widget)] if widget else []
+    return BackMsg(rerun_script={"fragment_id": fragment, "widget_states": {"widgets": widgets}})
+
+
+SLIDER, TICK = request(id="epochs", int_value=3), request("live")
+TRAIN, PIN = request(id="train", trigger_value=True), request(id="pin", trigger_value=True)
+STOP = request("live", id="stop", trigger_value=True)
+MENU = request(id="examples", string_trigger_value={"data": "XOR"})
+
+
+def play(*messages):
+    """Pass these through a new socket. Returns what has reached the server, and the browser."""
+    server, browser = [], []
+
+    async def converse():
+        async def send(message):
+            browser.append(ForwardMsg.FromString(message["bytes"]))
+
+        async def read():
+            while True:
+                server.append(BackMsg.FromString((await socket.receive())["bytes"]))
+
+        requests = asyncio.Queue()
+        socket = stream.Stream(requests.get, send)
+        reading = asyncio.create_task(read())
+        for message in messages:
+            deliver = requests.put if isinstance(message, BackMsg) else socket.send
+            await deliver({"bytes": message.SerializeToString()})
+            for _ in range(10):
+                await asyncio.sleep(0)
+        reading.cancel()
+
+    asyncio.run(converse())
+    return server, browser
+
+
+@pytest.fixture(autouse=True)
+def _patient(monkeypatch):
+    monkeypatch.setattr(stream, "PRESS_SECONDS", 1e6)
+
+
+@pytest.mark.parametrize("press", [TRAIN, STOP, MENU], ids=["button", "in a fragment", "menu"])
+def test_a_request_waits_for_the_end_of_a_press(press):
+    begun = press, SLIDER, START, CUT_SHORT, START, ELEMENT
+    assert play(*begun)[0] == [press]
+    assert play(*begun, END)[0] == [press, SLIDER]
+
+
+@pytest.mark.parametrize("before", [(TICK, START, STOP), (TICK, STOP, START)])
+def test_a_tick_just_ahead_is_not_taken_for_the_press(before):
+    assert play(*before, SLIDER, END)[0] == [TICK, STOP]
+    assert play(*before, SLIDER, END, START, END)[0] == [TICK, STOP, SLIDER]
+
+
+def test_a_double_click_replaces_the_first_and_another_button_waits():
+    assert play(PIN, START, PIN, TRAIN)[0] == [PIN, PIN]
+
+
+def test_nothing_waits_without_a_press_or_once_its_time_is_up(monkeypatch):
+    assert play(SLIDER, TICK, TRAIN)[0] == [SLIDER, TICK, TRAIN]
+    monkeypatch.setattr(stream, "PRESS_SECONDS", -1)
+    assert play(TRAIN, SLIDER)[0] == [TRAIN, SLIDER]
+
+
+def test_a_new_socket_carries_nothing_of_an_earlier_run():
+    assert play(ELEMENT, END, SLIDER, START, ELEMENT, END)[1] == [START, ELEMENT, END]
