@@ -6,6 +6,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 
 from pages.components.shell import stream
+from tests.runs.faults import soon
 
 START = ForwardMsg(new_session={})
 ELEMENT = ForwardMsg(delta={})
@@ -46,7 +47,7 @@ def play(*messages):
                 await asyncio.sleep(0)
         reading.cancel()
 
-    asyncio.run(converse())
+    soon(asyncio.run, converse())  # in a thread: after a browser test, this one has a loop
     return server, browser
 
 
