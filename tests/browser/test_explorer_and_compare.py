@@ -57,8 +57,14 @@ def test_a_sweep_fills_in_stops_and_opens_a_cell(visit):
     go_to(page, "Compare")
     sees(page, "Your sweeps")
     choose(page, "Preset", "Race the optimisers")
+    page.wait_for_url(lambda url: "epochs=3" in url)
+    settled(page)
+    page.get_by_text("The other settings").click()
+    slider(page, "Epochs").press("Home")  # one epoch, the page's default, for slow machines' sake
+    page.wait_for_url(lambda url: "epochs=" not in url)
     button(page, "Run the sweep: 4 runs").click()
     sees(page, "4 of 4 runs done")
+    sees(page, "Epochs 1 ·")
     sees(page, "Optimiser Adam")
 
     settled(page)
