@@ -81,3 +81,17 @@ def test_nothing_waits_without_a_press_or_once_its_time_is_up(monkeypatch):
 
 def test_a_new_socket_carries_nothing_of_an_earlier_run():
     assert play(ELEMENT, END, SLIDER, START, ELEMENT, END)[1] == [START, ELEMENT, END]
+
+
+@pytest.mark.parametrize(
+    "widget",
+    [{"trigger_value": True}, {"string_trigger_value": {"data": "x"}}, {"json_trigger_value": "1"}],
+)
+def test_a_press_that_also_rides_on_a_tick_arrives_once(widget):
+    press, laden, plain = (
+        request("live", id="pause", **widget),
+        *(request("live", id="epochs", int_value=3) for _ in range(2)),
+    )
+    laden.rerun_script.is_auto_rerun = plain.rerun_script.is_auto_rerun = True
+    laden.rerun_script.widget_states.MergeFrom(press.rerun_script.widget_states)
+    assert play(laden, press)[0] == [plain, press]

@@ -1,4 +1,4 @@
-"""Two mends to the socket between Streamlit and a browser."""
+"""Mends to the socket between Streamlit and a browser."""
 
 import asyncio
 from contextlib import suppress
@@ -33,6 +33,9 @@ class Stream:
         with suppress(DecodeError):  # Streamlit will say so
             request = BackMsg.FromString(message.get("bytes") or b"")
             if request.HasField("rerun_script"):
+                if request.rerun_script.is_auto_rerun:
+                    _strip_presses(request.rerun_script)
+                    message = {**message, "bytes": request.SerializeToString()}
                 await self._admit(request.rerun_script)
         return message
 
@@ -75,6 +78,14 @@ class Stream:
         if ended and sent.script_finished != sent.FINISHED_EARLY_FOR_RERUN:
             press.done.set()
             self._press = None
+
+
+def _strip_presses(tick: ClientState) -> None:
+    """A tick that leaves just after a click carries its press too. Pause would then resume."""
+    widgets = tick.widget_states.widgets
+    for place in reversed(range(len(widgets))):
+        if (widgets[place].WhichOneof("value") or "").endswith("trigger_value"):
+            del widgets[place]
 
 
 def mended(app: ASGIApp) -> ASGIApp:
