@@ -29,6 +29,7 @@ CHUNK_OPERATIONS = 40e9
 CHUNK_CELLS = 8_000_000
 SCORING_CELLS = 1_000_000  # in the widest layer, while a block of rows is scored
 SNAPSHOTS = 12  # in a round, and a few more at the start: each costs two steps of 256 rows
+COSTLY_SNAPSHOT_PARAMETERS = 1_000_000  # such a network has half as many
 SCORES = 20  # in a round at least, if it has as many epochs
 NORMALISING = {"none": 0, "layer": 2, "batch": 4}  # a unit's scale, shift and moving statistics
 UPDATE_OPERATIONS = 100  # updating one parameter takes about as long as this many multiplications
@@ -150,7 +151,8 @@ class Plan:
         per_epoch = math.ceil(self.epoch_steps / self.chunk_steps)
         done = epoch * per_epoch + within // self.chunk_steps
         per_round = per_epoch * self.recipe.epochs
-        every = max(2, per_round // SNAPSHOTS)
+        wanted = SNAPSHOTS // 2 if self.parameters > COSTLY_SNAPSHOT_PARAMETERS else SNAPSHOTS
+        every = max(2, per_round // wanted)
         return done % every == 0 or done % per_round == 0 or done in (1, 4, 16)
 
     def row_order(self, epoch: int) -> np.ndarray:

@@ -12,7 +12,8 @@ from core.data.plan import Plan
 from core.nn import processor
 from core.nn.compiled import compiled_for
 from core.nn.measuring import Measurements
-from core.nn.model import first_weights, uses_bfloat16
+from core.nn.model import first_weights
+from core.nn.products import uses_bfloat16
 from core.nn.statistics import weight_samples
 from core.recipe import Recipe
 from core.records import Checkpoint, History, Point, WeightsNeeded

@@ -10,8 +10,8 @@ import tensorflow as tf
 from keras import layers
 
 from core.data.dataset import Dataset, Shape
-from core.nn import processor
 from core.nn.normalisation import normalisation_layer
+from core.nn.products import dense_class
 from core.nn.randomness import Dropout
 from core.recipe import Recipe
 from core.recipe.catalog import INITS
@@ -21,20 +21,6 @@ def activation_layer(name: str, slope: float, /, **options: str) -> keras.Layer:
     if name == "leaky_relu":
         return layers.LeakyReLU(slope, **options)
     return layers.Activation(name, **options)
-
-
-class MixedDense(layers.Dense):
-    """Learns with products in bfloat16. Its weights, their updates and its answers are float32."""
-
-    def call(self, h: tf.Tensor, training: bool = False) -> tf.Tensor:
-        if not training:
-            return super().call(h)
-        product = tf.cast(h, tf.bfloat16) @ tf.cast(self.kernel, tf.bfloat16)
-        return tf.cast(product, tf.float32) + self.bias
-
-
-def uses_bfloat16(model: keras.Model) -> bool:
-    return any(isinstance(layer, MixedDense) for layer in model.layers)
 
 
 def build_model(recipe: Recipe, shape: Shape, stock: bool = False) -> keras.Model:
@@ -48,9 +34,8 @@ def build_model(recipe: Recipe, shape: Shape, stock: bool = False) -> keras.Mode
     def dense(
         h: keras.KerasTensor, units: int, name: str, trainable: bool = True
     ) -> keras.KerasTensor:
-        mixed = trainable and not stock and recipe.precision == "mixed"
-        gains = processor.gains_from_bfloat16(recipe.batch_size, h.shape[1], units)
-        return (MixedDense if mixed and gains else layers.Dense)(
+        fastest = dense_class(recipe.batch_size, h.shape[1], units, recipe.precision == "mixed")
+        return (fastest if trainable and not stock else layers.Dense)(
             units,
             kernel_initializer="zeros",
             kernel_regularizer=penalty if trainable else None,

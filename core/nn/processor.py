@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 ONEDNN_IN_XLA = "--xla_cpu_use_onednn=true --xla_cpu_experimental_onednn_custom_call=true"
+WIDE_VECTORS = "--xla_cpu_prefer_vector_width=512"  # whatever has bfloat16 has these too
 ONEDNN_OPERATIONS = 2**24  # XLA keeps smaller products to itself, and takes them in float32
 
 
@@ -17,18 +18,14 @@ def has_bfloat16() -> bool:
     return info.exists() and not {"avx512_bf16", "amx_bf16"}.isdisjoint(info.read_text().split())
 
 
-def gains_from_bfloat16(rows: int, inputs: int, outputs: int) -> bool:
-    return has_bfloat16() and 2 * rows * inputs * outputs >= ONEDNN_OPERATIONS
-
-
 @contextmanager
 def best_kernels() -> Iterator[None]:
-    """Import TensorFlow in here. Only oneDNN's products use the bfloat16 instructions."""
+    """Import TensorFlow in here. oneDNN then takes the large gradients of kernels."""
     if not has_bfloat16():
         yield
         return
     os.environ["TF_ENABLE_ONEDNN_OPTS"] = "1"
-    os.environ["XLA_FLAGS"] = f"{ONEDNN_IN_XLA} {os.getenv('XLA_FLAGS', '')}"
+    os.environ["XLA_FLAGS"] = f"{ONEDNN_IN_XLA} {WIDE_VECTORS} {os.getenv('XLA_FLAGS', '')}"
     log = os.dup(2)
     with Path(os.devnull).open("w") as nowhere:  # it announces itself, whatever the log level
         os.dup2(nowhere.fileno(), 2)
