@@ -29,6 +29,9 @@ SLICE_SECONDS = 0.25
 SLICE_SECONDS_PER_BYTE = 3e-8  # a large checkpoint takes long to send, so its slices are longer
 LARGE_PARAMETERS = 2_000_000  # such a network waits for its own worker, so only one has to hold it
 FOLLOW_SECONDS = 0.1  # between two shared slices, so that a follower too has a run to watch
+CLASS_RUNS = 5  # identical ones, to which a large network gives way
+GIVE_WAY_SECONDS = 15.0  # at most, between two of its slices
+FEW_WORKERS = 2  # with more, there are cores enough for both
 CHARGED_SECONDS = 10.0  # at most, for a turn: a longer one has waited for a lost worker
 SAVE_SECONDS = 10.0
 CLOSING_SECONDS = 10.0
@@ -208,7 +211,7 @@ class Scheduler:
         if not member.reservations and member.needs_restart(in_use) and self.is_warm():
             member.compiled, member.holds, member.warm = set(), {}, False
             return partial(self._start, member)
-        ready = [job for job in self._ready() if not self._follows(job)]
+        ready = [it for it in self._ready() if not (self._follows(it) or self._gives_way(it))]
         for job in sorted(ready, key=self._priority):
             # A paced run is light work, and waits less for its own worker than for a compilation.
             stays = job.plan.parameters > LARGE_PARAMETERS or bool(job.pace)
@@ -241,6 +244,16 @@ class Scheduler:
         if (key := self._shared.key(job)) is None:
             return False
         return self._shared.get(key) is not None or any(it.computing == key for it in self._pool)
+
+    def _gives_way(self, job: Job) -> bool:
+        """A class's shared run takes one worker. A large network on the other halves its speed."""
+        if job.plan.parameters <= LARGE_PARAMETERS or len(self._pool) > FEW_WORKERS:
+            return False
+        waited = time.monotonic() - job.last_turn
+        if not job.last_turn or job.pending_steps is not None or waited > GIVE_WAY_SECONDS:
+            return False
+        sharing = Counter(it.identity for it in self._jobs.values() if self._shared.key(it))
+        return sharing[job.identity] < CLASS_RUNS <= max(sharing.values(), default=0)
 
     def _follow(self) -> None:
         """Hand out the slices that need no worker."""

@@ -1,5 +1,6 @@
 """Identical runs on built-in data are computed once, and are each their owner's all the same."""
 
+import math
 from unittest.mock import patch
 
 import pytest
@@ -173,3 +174,26 @@ def test_only_a_run_that_is_alone_has_its_scores_hurried(open_lab, slices):
     worker.release()
     eventually(lambda: slices.call_count == 2)
     assert [call.args[-1] for call in slices.call_args_list] == [True, False]
+
+
+@pytest.mark.parametrize("ending", ["the class finishes", "it has waited long enough"])
+def test_a_large_network_gives_way_to_a_class(open_lab, monkeypatch, ending):
+    monkeypatch.setattr("core.runs.scheduler.GIVE_WAY_SECONDS", math.inf)
+    classes, spare = FakeWorker(held=True), FakeWorker()
+    lab = open_lab(classes)
+    pupils = [lab.session(f"pupil {number}") for number in range(5)]
+    runs = [pupil.start(MNIST, RECIPE) for pupil in pupils]
+    eventually(lambda: classes.waiting)
+    lab._scheduler.add_worker(spare)
+    loner = lab.session("loner")
+    large = loner.start(MNIST, RECIPE.but(hidden=(1024,) * 3))
+    eventually(lambda: large.step)  # a first point comes at once
+    assert train(lab, "small", RECIPE.but(hidden=(3,))).status is Status.FINISHED
+    assert large.step == fakes.SLICE_STEPS
+
+    if ending == "the class finishes":
+        classes.close()
+    else:
+        monkeypatch.setattr("core.runs.scheduler.GIVE_WAY_SECONDS", 0)
+    assert loner.wait(large, 60).status is Status.FINISHED
+    assert any(run.step for run in runs) == (ending == "the class finishes")
