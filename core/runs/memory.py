@@ -5,7 +5,7 @@ import platform
 import sys
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
 
 
 def release() -> None:
@@ -17,7 +17,8 @@ def release() -> None:
 
 
 def stop_hoarding() -> None:
-    """For a process with many threads, each of which could otherwise hold on to 64 MB."""
+    """For a process with many threads, each of which could otherwise hold on to an arena of 64 MB."""
     if _GLIBC:
+        _GLIBC.mallopt(M_ARENA_MAX, 1)
         _GLIBC.mallopt(M_TRIM_THRESHOLD, 2**21)
         _GLIBC.mallopt(M_MMAP_THRESHOLD, 2**20)

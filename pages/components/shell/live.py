@@ -10,6 +10,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.components.shell.frame import refusals_shown
+from pages.components.shell.line import line, visitor_has_acted
 
 SLOWEST = 2.0  # seconds between a tab's first ticks, however many tabs there are
 LONG_WATCH = 3  # times as slow at most, for a tab that has been watching for a while
@@ -50,13 +51,20 @@ def live(
     context = get_script_run_ctx()
     tab = context.session_id if context else ""
     tick, since = _ticking.interval(tab, quickest) if busy() else None, time.monotonic()
+    ticked = False
+
+    def is_urgent() -> bool:
+        """The first tick brings a first result, and the last the final one. The rest can wait."""
+        return not ticked or visitor_has_acted() or not busy()
 
     @st.fragment(run_every=tick)
     def fragment() -> None:
-        nonlocal tick
+        nonlocal tick, ticked
+        line.wait(is_urgent)
         context = get_script_run_ctx()
         alone = context.fragment_ids_this_run if context else None
         if tick and alone:
+            ticked = True
             await_end(min(tick, LONGEST_WAIT))
         if bool(busy()) != bool(tick):
             st.rerun()
