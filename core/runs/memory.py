@@ -17,7 +17,7 @@ def release() -> None:
 
 
 def stop_hoarding() -> None:
-    """For a process with many threads, each of which could otherwise hold on to an arena of 64 MB."""
+    """For a process with many threads, each of which could otherwise hold on to 64 MB."""
     if _GLIBC:
         _GLIBC.mallopt(M_ARENA_MAX, 1)
         _GLIBC.mallopt(M_TRIM_THRESHOLD, 2**21)
