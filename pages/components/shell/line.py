@@ -29,7 +29,7 @@ class Line:
         self._ahead: threading.Thread | None = None
         self._turn_ends = 0.0
 
-    def wait(self, is_urgent: Callable[[], bool] = lambda: False) -> None:
+    def wait(self, is_urgent: Callable[[], bool] | None = None) -> None:
         mine, place = threading.current_thread(), threading.Event()
         with self._lock:
             if mine in self._admitted:
@@ -38,8 +38,8 @@ class Line:
             self._places.append(place)
             self._places[0].set()
         try:
-            while not (place.is_set() or is_urgent()):
-                place.wait(LISTEN_SECONDS)
+            while not (place.is_set() or (is_urgent and is_urgent())):
+                place.wait(LISTEN_SECONDS if is_urgent else None)
             with self._door:
                 self._let_finish()
                 self._ahead, self._turn_ends = mine, time.monotonic() + LONGEST_TURN

@@ -32,6 +32,7 @@ EARLY_IMPORTS = (
     "pages.components.lessons.contents",
     "pages.components.playground.stage",
 )
+FULL_COLLECTION_EVERY = 60  # partial ones, where Python has 10
 
 
 @asynccontextmanager
@@ -59,7 +60,9 @@ def _prepare() -> None:
     plotly_js.compressed()
     home = importlib.import_module("pages.components.home")
     threading.Thread(target=home.warm_up, daemon=True).start()
-    gc.freeze()  # a full collection stops every page, and need not search the libraries
+    # A full collection stops every page and pen. So it is made rare, and skips the libraries.
+    gc.set_threshold(*gc.get_threshold()[:2], FULL_COLLECTION_EVERY)
+    gc.freeze()
 
 
 def _open_browser() -> None:
