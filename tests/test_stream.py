@@ -54,7 +54,6 @@ def play(*messages):
 @pytest.fixture(autouse=True)
 def _patient(monkeypatch):
     monkeypatch.setattr(stream, "PRESS_SECONDS", 1e6)
-    monkeypatch.setattr(stream, "LINE_SECONDS", 1e6)
 
 
 @pytest.mark.parametrize("press", [TRAIN, STOP, MENU], ids=["button", "in a fragment", "menu"])
@@ -77,14 +76,6 @@ def test_a_double_click_replaces_the_first_and_another_button_waits():
 def test_nothing_waits_without_a_press_or_once_its_time_is_up(monkeypatch):
     assert play(SLIDER, TICK, TRAIN)[0] == [SLIDER, TICK, TRAIN]
     monkeypatch.setattr(stream, "PRESS_SECONDS", -1)
-    assert play(STOP, SLIDER)[0] == [STOP, SLIDER]
-    assert play(TRAIN, SLIDER, START, ELEMENT)[0] == [TRAIN, SLIDER]
-
-
-def test_time_in_the_line_has_a_limit_of_its_own(monkeypatch):
-    monkeypatch.setattr(stream, "PRESS_SECONDS", -1)
-    assert play(TRAIN, SLIDER, START)[0] == [TRAIN]
-    monkeypatch.setattr(stream, "LINE_SECONDS", -1)
     assert play(TRAIN, SLIDER)[0] == [TRAIN, SLIDER]
 
 

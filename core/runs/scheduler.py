@@ -252,8 +252,10 @@ class Scheduler:
         waited = time.monotonic() - job.last_turn
         if not job.last_turn or job.pending_steps is not None or waited > GIVE_WAY_SECONDS:
             return False
-        sharing = Counter(it.identity for it in self._jobs.values() if self._shared.key(it))
-        return sharing[job.identity] < CLASS_RUNS <= max(sharing.values(), default=0)
+        shared = [it for it in self._jobs.values() if self._shared.key(it) and not it.pace]
+        sizes = Counter(it.identity for it in shared)
+        computed = (sizes[it.identity] for it in shared if self._shared.work(it))
+        return sizes[job.identity] < CLASS_RUNS <= max(computed, default=0)
 
     def _follow(self) -> None:
         """Hand out the slices that need no worker."""
@@ -345,8 +347,9 @@ class Scheduler:
         run = job.run
         if job.pending_steps is not None:
             return run.step + job.pending_steps, math.inf
-        if job.pace:  # a tenth of a second's worth, in whole epochs
-            epochs = math.ceil(run.recipe.epochs / job.pace / 10)
+        if job.pace:  # a tenth of a second's worth, and whatever it lost waiting for a worker
+            tenths = 1 + (int(10 * (time.monotonic() - job.last_turn)) if job.last_turn else 0)
+            epochs = math.ceil(run.recipe.epochs / job.pace * tenths / 10)
             return (run.step // plan.epoch_steps + epochs) * plan.epoch_steps, SLICE_SECONDS
         if run.checkpoint is None:  # a first point as soon as can be
             return plan.steps, SLICE_SECONDS * 4 if run.sweep else 0.0

@@ -31,3 +31,16 @@ def test_its_gradients_are_those_of_a_product(rows, inputs, units, compiled):
     expected = h @ kernel + bias, g @ kernel.T, h.T @ g, g.sum(axis=0)
     for got, wanted in zip(both_ways(h, g), expected, strict=True):
         np.testing.assert_allclose(got, wanted, atol=1e-3)
+
+
+def test_under_xla_the_transposition_is_kept_out_of_the_product():
+    layer, h = ThinDense(16), tf.ones((60, 784))
+    layer.build(h.shape)
+
+    @tf.function(jit_compile=True, autograph=False)
+    def gradient(h):
+        with tf.GradientTape() as tape:
+            loss = layer(h, training=True) ** 2
+        return tape.gradient(loss, layer.kernel)
+
+    assert "opt-barrier" in gradient.experimental_get_compiler_ir(h)("hlo")

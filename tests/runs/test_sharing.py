@@ -1,13 +1,16 @@
 """Identical runs on built-in data are computed once, and are each their owner's all the same."""
 
 import math
+import time
 from unittest.mock import patch
 
 import pytest
 
-from core.data.sources import MNIST
+from core.data.sources import MNIST, toy_source
+from core.data.toys import Toy
 from core.errors import Refusal
 from core.recipe import Recipe
+from core.recipe.presets import TOYS
 from core.records import History, Score
 from core.runs.downloads import downloads
 from core.runs.run import Status
@@ -197,3 +200,28 @@ def test_a_large_network_gives_way_to_a_class(open_lab, monkeypatch, ending):
         monkeypatch.setattr("core.runs.scheduler.GIVE_WAY_SECONDS", 0)
     assert loner.wait(large, 60).status is Status.FINISHED
     assert any(run.step for run in runs) == (ending == "the class finishes")
+
+
+def test_it_does_not_give_way_to_a_class_that_only_follows(open_lab, monkeypatch):
+    monkeypatch.setattr("core.runs.scheduler.GIVE_WAY_SECONDS", math.inf)
+    lab = open_lab()
+    train(lab, "teacher")
+    monkeypatch.setattr("core.runs.scheduler.FOLLOW_SECONDS", 1000)  # so the class stays
+    for number in range(5):
+        lab.session(f"pupil {number}").start(MNIST, RECIPE)
+    assert train(lab, "loner", RECIPE.but(hidden=(1024,) * 3)).status is Status.FINISHED
+
+
+def test_a_paced_run_makes_up_for_the_time_that_it_waited(open_lab, slices):
+    lab, toy = open_lab(worker := FakeWorker(held=True)), toy_source(Toy())
+    run = lab.session("learner").start(toy, TOYS["Default"])
+    eventually(lambda: worker.waiting)
+    lab.session("other").start(MNIST, RECIPE)
+    worker.release()
+    eventually(lambda: slices.call_count == 2 and worker.waiting)
+    time.sleep(1)  # the other's slice is long
+    step = run.step
+    worker.close()
+    lab.session("learner").wait(run, 60)
+    first, later, *_ = (it.args[3] for it in slices.call_args_list if it.args[0] == run.recipe)
+    assert later - step > 4 * first

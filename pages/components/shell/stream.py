@@ -11,18 +11,14 @@ from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 PRESS_SECONDS = 2.0  # by when a run has got to its button, even if its work goes on
-LINE_SECONDS = 20.0  # by when a whole page has had its turn in the line
 
 
 @dataclass
 class Press:
     buttons: set[str]
+    expires: float  # on the event loop's clock
     starts: int  # of runs, still to come up to and with its own
-    in_line: bool  # its run is of the whole page, and has drawn nothing yet
     done: asyncio.Event = field(default_factory=asyncio.Event)
-
-    def expire_in(self, seconds: float) -> None:
-        asyncio.get_running_loop().call_later(seconds, self.done.set)
 
 
 class Stream:
@@ -51,11 +47,12 @@ class Stream:
         widgets, in_fragment = request.widget_states.widgets, bool(request.fragment_id)
         buttons = {it.id for it in widgets if it.trigger_value or it.string_trigger_value.data}
         if (press := self._press) and buttons != press.buttons:
-            await press.done.wait()
+            with suppress(TimeoutError):
+                async with asyncio.timeout_at(press.expires):
+                    await press.done.wait()
+        expires = asyncio.get_running_loop().time() + PRESS_SECONDS
         starts = 2 if in_fragment and self._tick_starting else 1
-        self._press = Press(buttons, starts, in_line=not in_fragment) if buttons else None
-        if self._press:
-            self._press.expire_in(PRESS_SECONDS if in_fragment else LINE_SECONDS)
+        self._press = Press(buttons, expires, starts) if buttons else None
         self._tick_starting = in_fragment and not buttons
 
     async def send(self, message: Message) -> None:
@@ -77,9 +74,6 @@ class Stream:
         if not (press := self._press):
             return
         press.starts -= sent.HasField("new_session")
-        if press.in_line and press.starts <= 0 and sent.WhichOneof("type") in ("delta", "ref_hash"):
-            press.in_line = False
-            press.expire_in(PRESS_SECONDS)
         ended = sent.HasField("script_finished") and press.starts <= 0
         if ended and sent.script_finished != sent.FINISHED_EARLY_FOR_RERUN:
             press.done.set()
