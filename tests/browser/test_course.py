@@ -32,7 +32,7 @@ def test_a_lesson_from_the_home_page_to_the_next(visit):
 
     button(page, "Now you try").click()
     for layers, verdict in [("8", "Not met: 8"), ("3", "Solved!")]:
-        type_into(page, "Hidden layers", layers)
+        page.get_by_label("Hidden layers", exact=True).fill(layers)  # the click hands it in
         button(page, "Train").click()
         sees(page, verdict)
     button(page, "Next: Why activations?").click()

@@ -46,11 +46,13 @@ def try_step(lesson: Lesson, forms: list[Form[Any]], progress: Progress, picture
         trial.prepare()
         allowed = True
     with st.container(horizontal=True, gap="xsmall"):
-        if bench.kind and go_button(
-            "Train", "train", not allowed or trial.busy or bool(trial.figures)
-        ):
-            steer(trial.start, f"Lesson {offered().number(lesson)}: my attempt")
-            st.rerun()
+        # Not disabled by a result: the click may be what hands in a setting that is being typed.
+        if bench.kind and go_button("Train", "train", not allowed or trial.busy):
+            if trial.figures:
+                st.toast("That is the result of these settings. Change one, and train again.")
+            else:
+                steer(trial.start, f"Lesson {offered().number(lesson)}: my attempt")
+                st.rerun()
         with st.popover("Hint"):
             prose(challenge.hint)
         if trial.run and st.button("Open in trainer", help="With every setting, and every view."):
