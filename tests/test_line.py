@@ -28,7 +28,7 @@ def start(monkeypatch, waiting):
         admitted.set()
         if reruns:
             reruns.wait()
-            waiting.wait()
+            waiting.wait(urgent.is_set)
             rerun.set()
         ends.wait()
 
@@ -61,6 +61,20 @@ def test_a_run_that_becomes_urgent_passes_the_others(start, waiting):
     assert last.admitted.wait(WAIT)
     assert not passed.admitted.is_set()
     passed.urgent.set()
+
+
+def test_urgent_runs_come_to_the_door_one_at_a_time_and_so_starve_nobody(start, waiting):
+    waiting._places.append(never := threading.Event())
+    with waiting._urgent_lane:  # as by the first of them
+        urgent = start()
+        urgent.urgent.set()
+        eventually(lambda: [*waiting._places] == [never])
+        waiting._places.clear()
+        patient = start()
+        assert patient.admitted.wait(WAIT)
+        assert not urgent.admitted.is_set()
+    patient.ends.set()
+    assert urgent.admitted.wait(WAIT)
 
 
 @pytest.mark.parametrize(("setting", "value"), [("BUSY", math.inf), ("LONGEST_TURN", 0.05)])

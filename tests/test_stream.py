@@ -95,3 +95,9 @@ def test_a_press_that_also_rides_on_a_tick_arrives_once(widget):
     laden.rerun_script.is_auto_rerun = plain.rerun_script.is_auto_rerun = True
     laden.rerun_script.widget_states.MergeFrom(press.rerun_script.widget_states)
     assert play(laden, press)[0] == [plain, press]
+
+
+def test_a_late_tick_does_not_end_the_wait_for_a_whole_page():
+    tick = START, ELEMENT, ForwardMsg(script_finished=ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY)
+    assert play(TICK, TRAIN, SLIDER, *tick, START)[0] == [TICK, TRAIN]
+    assert play(TICK, TRAIN, SLIDER, *tick, START, END)[0] == [TICK, TRAIN, SLIDER]

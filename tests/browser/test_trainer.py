@@ -216,3 +216,19 @@ def test_plotly_is_loaded_before_the_first_run_needs_it(visit):
     page = visit("mnist_trainer")
     page.wait_for_function("window.Plotly !== undefined")
     expect(page.locator(".chart")).to_have_count(0)
+
+
+def test_a_second_click_on_pause_does_not_resume(visit):
+    page = visit("mnist_trainer?epochs=60&seed=8")
+    train(page, until="Training: epoch")
+    button(page, "Pause").hover()
+    for count in (1, 2):  # a double click, between whose halves the label changes
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        sees(page, "Paused at")
+    settled(page)
+    expect(button(page, "Resume")).to_be_visible()
+    button(page, "Resume").click()
+    sees(page, "Training: epoch")
+    button(page, "Stop").click()
+    sees(page, "Stopped at")

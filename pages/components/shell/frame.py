@@ -40,8 +40,9 @@ def session() -> Session:
 
 
 def open_page(page: Page) -> None:
+    is_open = address().page == page.file  # and so runs because its visitor did something
     address().open(page.file)
-    line.wait()
+    line.wait(is_urgent=lambda: is_open)
     title = page.title if page is HOME else f"{page.title} · {HOME.title}"
     st.set_page_config(title, "🧠", layout="wide")
     style("frame")
@@ -50,6 +51,7 @@ def open_page(page: Page) -> None:
             page_link(other, other.name)
         recognise()
         component("focus")(key="focus", width=1)
+        component("pause")(key="pause", width=1)
     try:
         lab()
     except Refusal as refusal:

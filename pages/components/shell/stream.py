@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.proto.WidgetStates_pb2 import WidgetState
 
 PRESS_SECONDS = 2.0  # by when a run has got to its button, even if its work goes on
 
@@ -18,6 +19,7 @@ class Press:
     buttons: set[str]
     expires: float  # on the event loop's clock
     starts: int  # of runs, still to come up to and with its own
+    in_fragment: bool
     done: asyncio.Event = field(default_factory=asyncio.Event)
 
 
@@ -52,7 +54,7 @@ class Stream:
                     await press.done.wait()
         expires = asyncio.get_running_loop().time() + PRESS_SECONDS
         starts = 2 if in_fragment and self._tick_starting else 1
-        self._press = Press(buttons, expires, starts) if buttons else None
+        self._press = Press(buttons, expires, starts, in_fragment) if buttons else None
         self._tick_starting = in_fragment and not buttons
 
     async def send(self, message: Message) -> None:
@@ -73,6 +75,11 @@ class Stream:
     def _follow_press(self, sent: ForwardMsg) -> None:
         if not (press := self._press):
             return
+        if (
+            sent.script_finished == sent.FINISHED_FRAGMENT_RUN_SUCCESSFULLY
+            and not press.in_fragment
+        ):
+            return  # a late tick's
         press.starts -= sent.HasField("new_session")
         ended = sent.HasField("script_finished") and press.starts <= 0
         if ended and sent.script_finished != sent.FINISHED_EARLY_FOR_RERUN:
@@ -80,11 +87,15 @@ class Stream:
             self._press = None
 
 
+def is_press(widget: WidgetState) -> bool:
+    return (widget.WhichOneof("value") or "").endswith("trigger_value")
+
+
 def _strip_presses(tick: ClientState) -> None:
     """A tick that leaves just after a click carries its press too. Pause would then resume."""
     widgets = tick.widget_states.widgets
     for place in reversed(range(len(widgets))):
-        if (widgets[place].WhichOneof("value") or "").endswith("trigger_value"):
+        if is_press(widgets[place]):
             del widgets[place]
 
 

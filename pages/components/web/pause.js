@@ -1,0 +1,23 @@
+// Pause and Resume are one button. A second click, from a double click or from impatience, would
+// undo the first. So it counts only if the label has changed, and the click is a new one.
+const PATIENCE = 10_000 // ms, in case the first was lost
+
+export default function () {
+  if (window.guardsPause) return
+  window.guardsPause = true
+  let until = 0
+  const guard = event => {
+    const button = event.target.closest?.(".st-key-steer-Pause button")
+    if (!button) return
+    if (event.timeStamp < until || event.detail > 1) return event.stopPropagation()
+    const label = button.textContent
+    const answered = new MutationObserver(() => {
+      if (button.isConnected && !button.disabled && button.textContent === label) return
+      answered.disconnect()
+      until = 0
+    })
+    answered.observe(document.body, { subtree: true, childList: true, characterData: true, attributeFilter: ["disabled"] })
+    until = event.timeStamp + PATIENCE
+  }
+  addEventListener("click", guard, true)
+}
