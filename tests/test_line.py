@@ -23,18 +23,20 @@ def start(monkeypatch, waiting):
     monkeypatch.setattr(line, "BUSY", 0)
     monkeypatch.setattr(line, "LONGEST_TURN", math.inf)
 
-    def run(admitted, reruns, rerun, ends, urgent):
-        waiting.wait(urgent.is_set)
+    def run(admitted, reruns, rerun, ends, urgent, lane):
+        waiting.wait(lane, urgent.is_set)
         admitted.set()
         if reruns:
             reruns.wait()
-            waiting.wait(urgent.is_set)
+            waiting.wait(lane, urgent.is_set)
             rerun.set()
         ends.wait()
 
-    def started(reruns=None):
+    def started(reruns=None, lane=line.Lane.OTHERS):
         events = {name: threading.Event() for name in ("admitted", "rerun", "ends", "urgent")}
-        thread = threading.Thread(target=run, kwargs=events | {"reruns": reruns}, daemon=True)
+        thread = threading.Thread(
+            target=run, kwargs=events | {"reruns": reruns, "lane": lane}, daemon=True
+        )
         vars(thread).update(events)
         ending.callback(thread.ends.set)
         thread.start()
@@ -54,7 +56,7 @@ def test_on_a_busy_server_runs_go_one_by_one_in_order(start):
 
 
 def test_a_run_that_becomes_urgent_passes_the_others(start, waiting):
-    waiting._places.append(threading.Event())  # of a run that never starts
+    waiting._lanes[line.Lane.OTHERS].append(threading.Event())  # of a run that never starts
     passed, last = start(), start()
     assert not last.admitted.wait(0.1)
     last.urgent.set()
@@ -63,18 +65,12 @@ def test_a_run_that_becomes_urgent_passes_the_others(start, waiting):
     passed.urgent.set()
 
 
-def test_urgent_runs_come_to_the_door_one_at_a_time_and_so_starve_nobody(start, waiting):
-    waiting._places.append(never := threading.Event())
-    with waiting._urgent_lane:  # as by the first of them
-        urgent = start()
-        urgent.urgent.set()
-        eventually(lambda: [*waiting._places] == [never])
-        waiting._places.clear()
-        patient = start()
-        assert patient.admitted.wait(WAIT)
-        assert not urgent.admitted.is_set()
-    patient.ends.set()
-    assert urgent.admitted.wait(WAIT)
+def test_a_long_lane_does_not_hold_up_the_other(start, waiting):
+    waiting._lanes[line.Lane.OTHERS].append(threading.Event())
+    tick, click = start(), start(lane=line.Lane.CLICKS)
+    assert click.admitted.wait(WAIT)
+    assert not tick.admitted.is_set()
+    tick.urgent.set()
 
 
 @pytest.mark.parametrize(("setting", "value"), [("BUSY", math.inf), ("LONGEST_TURN", 0.05)])

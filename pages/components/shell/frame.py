@@ -14,7 +14,7 @@ from core.runs.session import Session
 from core.runs.store import KEEP_DAYS
 from pages.components.shell.address import address
 from pages.components.shell.browser import WEB, component
-from pages.components.shell.line import line
+from pages.components.shell.line import Lane, line
 from pages.components.shell.pages import HOME, PAGES, Page
 from pages.components.shell.text import plain
 from pages.components.shell.visitor import is_present, recognise, tab, visitor
@@ -40,9 +40,9 @@ def session() -> Session:
 
 
 def open_page(page: Page) -> None:
-    is_open = address().page == page.file  # and so runs because its visitor did something
+    lane = Lane.CLICKS if address().page == page.file else Lane.OTHERS
     address().open(page.file)
-    line.wait(is_urgent=lambda: is_open)
+    line.wait(lane)
     title = page.title if page is HOME else f"{page.title} · {HOME.title}"
     st.set_page_config(title, "🧠", layout="wide")
     style("frame")

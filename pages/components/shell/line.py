@@ -9,6 +9,7 @@ import time
 import weakref
 from collections import deque
 from collections.abc import Callable
+from enum import Enum, auto
 
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
@@ -20,8 +21,13 @@ BUSY = 0.5  # the share of a core from which the server has no time to spare
 LISTEN_SECONDS = 0.25  # between two checks of whether a waiting run has become urgent
 
 
+class Lane(Enum):
+    CLICKS = auto()  # on a page that is open
+    OTHERS = auto()  # ticks, and pages that are opening
+
+
 class Line:
-    """Urgent runs have a lane of their own, and the two lanes take turns.
+    """Two lanes take turns at one door, and an urgent run goes straight to it.
 
     Streamlit gives each run a thread, which ends with it. `st.rerun` keeps the thread.
     """
@@ -29,38 +35,31 @@ class Line:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._admitted = weakref.WeakSet[threading.Thread]()
-        self._places = deque[threading.Event]()  # each is set once all before it have left
-        self._urgent_lane = threading.Lock()
-        self._door = threading.Lock()  # the first of each lane waits here
+        # Each place is set once all before it in its lane have left.
+        self._lanes = {lane: deque[threading.Event]() for lane in Lane}
+        self._door = threading.Lock()
         self._ahead: threading.Thread | None = None
         self._turn_ends = 0.0
 
-    def wait(self, is_urgent: Callable[[], bool]) -> None:
-        mine, place = threading.current_thread(), threading.Event()
+    def wait(self, lane: Lane, is_urgent: Callable[[], bool] | None = None) -> None:
+        mine, place, places = threading.current_thread(), threading.Event(), self._lanes[lane]
         with self._lock:
             if mine in self._admitted:
                 return
             self._admitted.add(mine)
-            self._places.append(place)
-            self._places[0].set()
+            places.append(place)
+            places[0].set()
         try:
-            while not is_urgent():
-                if place.wait(LISTEN_SECONDS):
-                    self._enter()
-                    return
+            while not (place.is_set() or (is_urgent and is_urgent())):
+                place.wait(LISTEN_SECONDS if is_urgent else None)
+            with self._door:
+                self._let_finish()
+                self._ahead, self._turn_ends = mine, time.monotonic() + LONGEST_TURN
         finally:
             with self._lock:
-                self._places.remove(place)
-                if self._places:
-                    self._places[0].set()
-        with self._urgent_lane:
-            self._enter()
-
-    def _enter(self) -> None:
-        with self._door:
-            self._let_finish()
-            self._ahead = threading.current_thread()
-            self._turn_ends = time.monotonic() + LONGEST_TURN
+                places.remove(place)
+                if places:
+                    places[0].set()
 
     def _let_finish(self) -> None:
         """Wait for the run ahead to end, unless its turn is over or there is time to spare."""

@@ -10,7 +10,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.components.shell.frame import refusals_shown
-from pages.components.shell.line import line, visitor_has_acted
+from pages.components.shell.line import Lane, line, visitor_has_acted
 
 SLOWEST = 2.0  # seconds between a tab's first ticks, however many tabs there are
 LONG_WATCH = 3  # times as slow at most, for a tab that has been watching for a while
@@ -60,7 +60,7 @@ def live(
     @st.fragment(run_every=tick)
     def fragment() -> None:
         nonlocal tick, ticked
-        line.wait(is_urgent)
+        line.wait(Lane.OTHERS, is_urgent)
         context = get_script_run_ctx()
         alone = context.fragment_ids_this_run if context else None
         if tick and alone:
