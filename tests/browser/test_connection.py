@@ -6,14 +6,20 @@ from contextlib import contextmanager
 from playwright.sync_api import expect
 
 from benchmarks.harness import Server, button, metric, slider
-from tests.browser.actions import go_to, sees, settled, train
+from tests.browser.actions import go_to, press_on_card, sees, settled, train
 from tests.browser.screen import assert_agreement
 from tests.browser.test_drawing import SEVEN, draw
 
 SOCKETS = """{
   const Socket = WebSocket
   window.WebSocket = class extends Socket {
-    constructor(...given) { super(...given); window.socket = this }
+    constructor(...given) {
+      super(...given)
+      window.socket = this
+      this.addEventListener("message", event => {
+        if (this.late?.push(event.data)) event.stopImmediatePropagation()
+      })
+    }
   }
 }"""
 DROP_AFTER = """messages => {
@@ -94,3 +100,51 @@ def test_a_press_is_not_lost_to_what_the_visitor_does_next(visit):
         slider(page, "Epochs").press("ArrowLeft")
     sees(page, "The controls now differ")
     sees(page, "Stopped at")
+
+
+@contextmanager
+def answered_together(page, seconds):
+    """As in a busy browser, the answers of so many seconds are all read before any is drawn."""
+    page.evaluate("socket.late = []")
+    yield
+    page.wait_for_timeout(1000 * seconds)
+    page.evaluate("""() => {
+      const { late } = socket
+      delete socket.late
+      for (const data of late) socket.dispatchEvent(new MessageEvent("message", { data }))
+    }""")
+
+
+def compare_while_training(visit, seed):
+    page = visit(f"mnist_trainer?epochs=1000&hidden=16&seed={seed}", script=SOCKETS)
+    train(page, until="Training: epoch")
+    go_to(page, "Compare")
+    expect(button(page, "Open in trainer")).to_be_visible()
+    return page
+
+
+def test_the_next_tick_does_not_undo_a_press_that_leads_to_another_page(visit):
+    page = compare_while_training(visit, 78)
+    with answered_together(page, 5):
+        press_on_card(page, 1, "Open in trainer")
+    sees(page, "Run 1 ·")
+    button(page, "Stop").click()
+    sees(page, "Stopped at")
+    page.go_back()
+    sees(page, "You keep 1 of")
+    settled(page)
+    assert "compare_runs" in page.url
+    press_on_card(page, 1, "Open in trainer")
+    sees(page, "Run 1 ·")
+
+
+def test_a_press_counts_although_the_run_has_ended_since_the_last_tick(visit):
+    page = compare_while_training(visit, 79)
+    page.evaluate("socket.send = () => {}, null")
+    other = page.context.new_page()
+    other.goto(page.url)
+    press_on_card(other, 1, "Open in trainer")
+    button(other, "Stop").click()
+    sees(other, "Stopped at")
+    button(page, "Open in trainer").evaluate("it => (delete socket.send, it.click())")
+    sees(page, "Run 1 ·")

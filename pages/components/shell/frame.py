@@ -52,6 +52,8 @@ def open_page(page: Page) -> None:
         recognise()
         component("focus")(key="focus", width=1)
         component("pause")(key="pause", width=1)
+        if leaving := address().leaving:
+            component("redirect")(key="redirect", data=leaving, width=1)
     try:
         lab()
     except Refusal as refusal:

@@ -66,7 +66,8 @@ def live(
         if tick and alone:
             ticked = True
             await_end(min(tick, LONGEST_WAIT))
-        if bool(busy()) != bool(tick):
+        outdated = bool(busy()) != bool(tick)
+        if outdated and not visitor_has_acted():  # a rerun would forget the press
             st.rerun()
         if tick and context and alone and len(alone) == 1:
             wanted = _ticking.interval(tab, quickest, time.monotonic() - since)
@@ -77,6 +78,8 @@ def live(
                 tick = wanted
         with refusals_shown():
             draw()
+        if outdated:
+            st.rerun()
 
     fragment()
 

@@ -12,7 +12,6 @@ from core.recipe import Recipe
 from core.recipe.settings import Settings, Text
 from core.runs.run import Run
 from pages.components.shell.address import Query, address
-from pages.components.shell.browser import component
 from pages.components.shell.forms import Form
 from pages.components.shell.frame import session
 from pages.components.shell.pages import PAGES, Page
@@ -87,10 +86,13 @@ def shown_run(kind: str) -> Run | None:
 
 
 def go_to(page: Page, query: Query, replace: bool = False) -> None:
-    """With `replace`, the present address leaves the history, so Back does not return to it."""
+    """With `replace`, the present address leaves the history, so Back does not return to it.
+
+    The frame tells the browser in every run: a busy one may never draw what only one run showed.
+    """
     url = f"./{Path(page.file).stem}?{urlencode(query)}".rstrip("?")
-    data = {"url": url, "id": secrets.token_hex(4), "replace": replace}
-    component("redirect")(key="redirect", data=data, width=1)
+    address().leaving = {"url": url, "id": secrets.token_hex(4), "replace": replace}
+    st.rerun()
 
 
 def open_in_trainer(run: Run) -> None:
