@@ -69,23 +69,19 @@ class Client:
         while self.tick and not done() and time.monotonic() < deadline:
             await asyncio.sleep(last + self.tick[0] - time.monotonic())
             last = time.monotonic()
-            await self._rerun(fragment=self.tick[1], tick=True)
+            await self._rerun(fragment=self.tick[1])
 
     def has_curve(self) -> bool:
         traces = self.components.get("loss", ("", "", [{}]))[2][0].get("traces")
         return bool(traces) and len(traces[0]["x"]) > 1
 
     async def _rerun(
-        self,
-        widget: WidgetState | None = None,
-        fragment: str = "",
-        arrival: bool = False,
-        tick: bool = False,
+        self, widget: WidgetState | None = None, fragment: str = "", arrival: bool = False
     ) -> None:
         request = BackMsg()
         state = request.rerun_script
         state.page_name, state.query_string, state.fragment_id = self.page, self.query, fragment
-        state.page_script_hash, state.is_auto_rerun = self.page_hash, tick
+        state.page_script_hash, state.is_auto_rerun = self.page_hash, bool(fragment and not widget)
         state.is_history_navigation = arrival  # or the page that is open would ignore the query
         state.widget_states.widgets.extend([widget] if widget else [])
         await self.socket.send(request.SerializeToString())

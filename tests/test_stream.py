@@ -10,6 +10,7 @@ from tests.runs.faults import soon
 
 START = ForwardMsg(new_session={})
 ELEMENT = ForwardMsg(delta={})
+LIVE_ELEMENT = ForwardMsg(delta={"fragment_id": "live"})
 END = ForwardMsg(script_finished=ForwardMsg.FINISHED_SUCCESSFULLY)
 CUT_SHORT = ForwardMsg(script_finished=ForwardMsg.FINISHED_EARLY_FOR_RERUN)
 
@@ -23,6 +24,7 @@ SLIDER, TICK = request(id="epochs", int_value=3), request("live")
 TRAIN, PIN = request(id="train", trigger_value=True), request(id="pin", trigger_value=True)
 STOP = request("live", id="stop", trigger_value=True)
 MENU = request(id="examples", string_trigger_value={"data": "XOR"})
+EDIT = request("live", id="picture", json_trigger_value="1")
 
 
 def play(*messages):
@@ -69,6 +71,10 @@ def test_a_tick_just_ahead_is_not_taken_for_the_press(before):
     assert play(*before, SLIDER, END, START, END)[0] == [TICK, STOP, SLIDER]
 
 
+def test_a_page_just_ahead_is_not_taken_for_the_press():
+    assert play(SLIDER, STOP, START, ELEMENT, END, SLIDER)[0] == [SLIDER, STOP]
+
+
 def test_a_double_click_replaces_the_first_and_another_button_waits():
     assert play(PIN, START, PIN, TRAIN)[0] == [PIN, PIN]
 
@@ -76,7 +82,22 @@ def test_a_double_click_replaces_the_first_and_another_button_waits():
 def test_nothing_waits_without_a_press_or_once_its_time_is_up(monkeypatch):
     assert play(SLIDER, TICK, TRAIN)[0] == [SLIDER, TICK, TRAIN]
     monkeypatch.setattr(stream, "PRESS_SECONDS", -1)
+    assert play(TRAIN, START, ELEMENT, SLIDER)[0] == [TRAIN, SLIDER]
+    monkeypatch.setattr(stream, "LINE_SECONDS", -1)
     assert play(TRAIN, SLIDER)[0] == [TRAIN, SLIDER]
+
+
+@pytest.mark.parametrize("asked", [[TRAIN], [SLIDER, STOP], [SLIDER, EDIT]])
+def test_time_in_the_line_does_not_count(monkeypatch, asked):
+    monkeypatch.setattr(stream, "PRESS_SECONDS", -1)
+    assert play(*asked, START, SLIDER, LIVE_ELEMENT)[0] == asked
+    assert play(*asked, START, SLIDER, ELEMENT)[0] == [*asked, SLIDER]
+
+
+def test_a_tick_does_not_turn_a_double_click_into_two():
+    tick = BackMsg(rerun_script={"fragment_id": "live", "is_auto_rerun": True})
+    assert play(PIN, START, tick, PIN)[0] == [PIN, PIN]
+    assert play(PIN, START, ELEMENT, END, tick)[0] == [PIN, tick]
 
 
 def test_a_new_socket_carries_nothing_of_an_earlier_run():

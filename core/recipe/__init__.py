@@ -17,7 +17,7 @@ FIRST_WEIGHTS = ("hidden", "normalisation", "init", "stddev", "random_biases")  
 class Recipe(Settings):
     hidden: tuple[int, ...] = Widths(
         "Hidden layers",
-        "How many units each hidden layer has, as 256-128. Write none for a linear model.",
+        "How many units each hidden layer has, as 256-128. Leave it empty for a linear model.",
         most_layers=8,
         most_units=1024,
     ).default((256, 128))

@@ -87,6 +87,8 @@ def _as_shown(spec, value):
         return ", ".join(spec.options[name] for name in value)
     if isinstance(spec, Choice):
         return spec.options[value]
+    if value == ():  # no hidden layers: an empty field
+        return ""
     return value if isinstance(spec, Number | Flag) else spec.spell(value)
 
 

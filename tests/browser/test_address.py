@@ -133,6 +133,9 @@ def test_invalid_layers_train_nothing(visit):
     layers.fill("24")
     layers.press("Enter")
     expect(button(page, "Train")).to_be_enabled()
+    layers.fill("none")
+    layers.press("Enter")
+    expect(layers).to_be_empty()  # or the next width typed would be "none3"
 
 
 def test_a_browser_that_blocks_storage_can_still_train(visit):

@@ -72,8 +72,10 @@ class Form(Generic[S]):
 
     def widget(self, name: str, **options: Any) -> None:
         spec, value = self.default.specs()[name], getattr(self.value, name)
+        if isinstance(spec, Widths):
+            options |= {"placeholder": spec.spell(())}
         if isinstance(spec, Text | Widths):
-            value = address().invalid.get((self.name, name), spec.spell(value))
+            value = address().invalid.get((self.name, name), spec.spell(value) if value else "")
         options |= {"disabled": True} if name in self.locked else {}
         setting_widget(f"{self.name}.{name}", spec, value, partial(self._take, name), **options)
         address().publish()  # in a fragment, the rest of the page does not run
