@@ -135,6 +135,7 @@ def test_invalid_layers_train_nothing(visit):
     expect(button(page, "Train")).to_be_enabled()
     layers.fill("none")
     layers.press("Enter")
+    settled(page)
     expect(layers).to_be_empty()  # or the next width typed would be "none3"
 
 
