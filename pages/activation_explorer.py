@@ -23,8 +23,7 @@ frame.open_page(pages.EXPLORER)
 link = dict(address().given or {})
 if moved := ELSEWHERE.get(link.pop("view", "")):
     page, named = moved
-    if not address().leaving:
-        go_to(page, named | link, replace=True)
+    go_to(page, named | link, replace=True)
     st.stop()
 titles = {name: title for name, (title, _) in VIEWS.items()}
 _, view = VIEWS[switch("view", "View", "From one curve to a network.", titles)]

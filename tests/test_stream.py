@@ -5,12 +5,12 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 
-from pages.components.shell import stream
+from pages.components.shell import presses, stream
 from tests.runs.faults import soon
 
 START = ForwardMsg(new_session={})
-ELEMENT = ForwardMsg(delta={})
-LIVE_ELEMENT = ForwardMsg(delta={"fragment_id": "live"})
+ELEMENT = ForwardMsg(delta={"new_element": {}})
+CONTAINER = ForwardMsg(delta={"add_block": {}})
 END = ForwardMsg(script_finished=ForwardMsg.FINISHED_SUCCESSFULLY)
 CUT_SHORT = ForwardMsg(script_finished=ForwardMsg.FINISHED_EARLY_FOR_RERUN)
 
@@ -55,7 +55,7 @@ def play(*messages):
 
 @pytest.fixture(autouse=True)
 def _patient(monkeypatch):
-    monkeypatch.setattr(stream, "PRESS_SECONDS", 1e6)
+    monkeypatch.setattr(presses, "PRESS_SECONDS", 1e6)
 
 
 @pytest.mark.parametrize("press", [TRAIN, STOP, MENU], ids=["button", "in a fragment", "menu"])
@@ -81,17 +81,28 @@ def test_a_double_click_replaces_the_first_and_another_button_waits():
 
 def test_nothing_waits_without_a_press_or_once_its_time_is_up(monkeypatch):
     assert play(SLIDER, TICK, TRAIN)[0] == [SLIDER, TICK, TRAIN]
-    monkeypatch.setattr(stream, "PRESS_SECONDS", -1)
+    monkeypatch.setattr(presses, "PRESS_SECONDS", -1)
     assert play(TRAIN, START, ELEMENT, SLIDER)[0] == [TRAIN, SLIDER]
-    monkeypatch.setattr(stream, "LINE_SECONDS", -1)
-    assert play(TRAIN, SLIDER)[0] == [TRAIN, SLIDER]
+    assert play(STOP, SLIDER)[0] == [STOP, SLIDER]
+    monkeypatch.setattr(presses, "LINE_SECONDS", -1)
+    assert play(TRAIN, START, SLIDER)[0] == [TRAIN, SLIDER]
 
 
-@pytest.mark.parametrize("asked", [[TRAIN], [SLIDER, STOP], [SLIDER, EDIT]])
-def test_time_in_the_line_does_not_count(monkeypatch, asked):
-    monkeypatch.setattr(stream, "PRESS_SECONDS", -1)
-    assert play(*asked, START, SLIDER, LIVE_ELEMENT)[0] == asked
-    assert play(*asked, START, SLIDER, ELEMENT)[0] == [*asked, SLIDER]
+@pytest.mark.parametrize(
+    "begun",
+    [
+        (TRAIN, START),
+        (STOP, START, CONTAINER),
+        (SLIDER, START, STOP),
+        (SLIDER, START, EDIT),
+        (SLIDER, START, TRAIN, ELEMENT, START),
+    ],
+)
+def test_time_in_the_line_does_not_count(monkeypatch, begun):
+    monkeypatch.setattr(presses, "PRESS_SECONDS", -1)
+    asked = [message for message in begun if isinstance(message, BackMsg)]
+    assert play(*begun, SLIDER)[0] == asked
+    assert play(*begun, SLIDER, ELEMENT)[0] == [*asked, SLIDER]
 
 
 def test_a_tick_does_not_turn_a_double_click_into_two():

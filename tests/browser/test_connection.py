@@ -148,3 +148,19 @@ def test_a_press_counts_although_the_run_has_ended_since_the_last_tick(visit):
     sees(other, "Stopped at")
     button(page, "Open in trainer").evaluate("it => (delete socket.send, it.click())")
     sees(page, "Run 1 ·")
+
+
+def test_back_overrules_a_press_that_has_not_yet_led_anywhere(visit):
+    page = visit("compare_runs", script=SOCKETS)
+    sees(page, "You have no runs yet")
+    go_to(page, "Activations")
+    page.get_by_role("radio", name="Depth").click()
+    expect(page).to_have_url(re.compile("view=depth"))
+    settled(page)
+    with answered_together(page, 0):
+        button(page, "Train this on MNIST").click()
+        page.wait_for_timeout(2000)
+        page.go_back()
+    settled(page)
+    assert_agreement(page)
+    assert "activation_explorer" in page.url

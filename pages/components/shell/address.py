@@ -28,7 +28,7 @@ class Address:
     pressed: set[str] = field(default_factory=set)
     edited: bool = False
     started: Run | None = None  # the run that this tab last set going, until that ends
-    leaving: dict[str, object] | None = None  # for `redirect.js`, until the browser has gone there
+    leaving: dict[str, object] = field(default_factory=dict)  # an order for `redirect.js`
     overwrite: bool = False  # even if it looks right: an earlier write may be on its way
 
     def open(self, page: str) -> None:
@@ -39,7 +39,7 @@ class Address:
             # After a link, a write would reach the browser ahead of the new page's path.
             self.given, self.overwrite = st.query_params.to_dict(), through_history
             self.complaints, self.invalid, self.pressed, self.edited = [], {}, set(), False
-            self.started = self.leaving = None
+            self.started, self.leaving = None, {}
         self.page, self.forms, self.complete = page, {}, False
 
     def close(self) -> None:

@@ -13,7 +13,7 @@ from enum import Enum, auto
 
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from pages.components.shell.stream import is_press
+from pages.components.shell.presses import is_press
 
 LONGEST_TURN = 0.15  # several times what a page needs; the next run then starts beside it
 LOOK_SECONDS = 0.01  # between two looks at the run ahead

@@ -60,14 +60,15 @@ def live(
     @st.fragment(run_every=tick)
     def fragment() -> None:
         nonlocal tick, ticked
+        acted = visitor_has_acted()  # before a later tick can take this request's place
         line.wait(Lane.OTHERS, is_urgent)
         context = get_script_run_ctx()
         alone = context.fragment_ids_this_run if context else None
         if tick and alone:
             ticked = True
             await_end(min(tick, LONGEST_WAIT))
-        outdated = bool(busy()) != bool(tick)
-        if outdated and not visitor_has_acted():  # a rerun would forget the press
+        outdated = bool(busy()) != bool(tick)  # the work began or ended since the page ran
+        if outdated and not acted:  # a rerun would forget the press
             st.rerun()
         if tick and context and alone and len(alone) == 1:
             wanted = _ticking.interval(tab, quickest, time.monotonic() - since)

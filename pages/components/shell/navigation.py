@@ -88,11 +88,12 @@ def shown_run(kind: str) -> Run | None:
 def go_to(page: Page, query: Query, replace: bool = False) -> None:
     """With `replace`, the present address leaves the history, so Back does not return to it.
 
-    The frame tells the browser in every run: a busy one may never draw what only one run showed.
+    The page runs again, and its frame repeats the order until the browser has obeyed.
     """
     url = f"./{Path(page.file).stem}?{urlencode(query)}".rstrip("?")
-    address().leaving = {"url": url, "id": secrets.token_hex(4), "replace": replace}
-    st.rerun()
+    if address().leaving.get("url") != url:  # or a double click would be two steps for Back
+        address().leaving = {"url": url, "id": secrets.token_hex(4), "replace": replace}
+        st.rerun()
 
 
 def open_in_trainer(run: Run) -> None:

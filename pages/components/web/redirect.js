@@ -3,6 +3,7 @@
 export default function ({ data }) {
   if (window.lastRedirect === data.id) return
   window.lastRedirect = data.id
+  if (window.wentBack && !data.replace) return // the visitor gave up waiting
   history[data.replace ? "replaceState" : "pushState"]({}, "", data.url)
   dispatchEvent(new PopStateEvent("popstate"))
 }

@@ -11,6 +11,7 @@ export default function ({ data, setStateValue, setTriggerValue }) {
   })
   connection.observe(app, { attributeFilter: ["data-test-connection-state"] })
   addEventListener("click", stayPut, true)
+  for (const type of ["click", "popstate"]) addEventListener(type, noteBack, true)
   if (window === parent) addEventListener("message", dropEcho, true)
   return () => connection.disconnect()
 }
@@ -32,6 +33,11 @@ function keptId(offered) {
 function dropEcho(event) {
   const echo = event.source === window && event.data?.type === "SCRIPT_RUN_STATE_CHANGED"
   if (echo) event.stopImmediatePropagation()
+}
+
+// For redirect.js: whether Back or Forward came after the last click.
+function noteBack(event) {
+  if (event.isTrusted) window.wentBack = event.type === "popstate"
 }
 
 // The top bar's link to the present page leads nowhere new.
