@@ -133,3 +133,14 @@ def test_a_late_tick_does_not_end_the_wait_for_a_whole_page():
     tick = START, ELEMENT, ForwardMsg(script_finished=ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY)
     assert play(TICK, TRAIN, SLIDER, *tick, START)[0] == [TICK, TRAIN]
     assert play(TICK, TRAIN, SLIDER, *tick, START, END)[0] == [TICK, TRAIN, SLIDER]
+
+
+def test_a_browser_is_believed_to_hold_only_what_recent_runs_used():
+    old, reused, new = (
+        ForwardMsg(delta={}, hash=name, metadata={"cacheable": True})
+        for name in ("old", "reused", "new")
+    )
+    later = [START, ForwardMsg(ref_hash="reused"), END] * stream.RECENT_RUNS
+    claim = BackMsg(rerun_script={"cached_message_hashes": ["old", "reused", "new", "unsent"]})
+    (arrived,), _ = play(START, old, reused, END, *later, START, new, END, claim)
+    assert sorted(arrived.rerun_script.cached_message_hashes) == ["new", "reused"]

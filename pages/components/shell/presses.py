@@ -30,10 +30,6 @@ class Guard:
         self._news = asyncio.Event()
 
     @property
-    def is_listening(self) -> bool:
-        return bool(self._press) or self._asked or self._in_line
-
-    @property
     def is_guarding(self) -> bool:
         return bool(self._press) and _now() < self._expires
 

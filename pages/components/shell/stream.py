@@ -1,5 +1,7 @@
 """Mends to the socket between Streamlit and a browser."""
 
+from collections import deque
+
 from google.protobuf.message import DecodeError
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -8,12 +10,15 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from pages.components.shell.presses import Guard, is_press
 
+RECENT_RUNS = 3  # well below the `maxCachedMessageAge` in `.streamlit/config.toml`
+
 
 class Stream:
     def __init__(self, receive: Receive, send: Send) -> None:
         self._receive, self._send = receive, send
         self._has_run = False
         self._guard = Guard()
+        self._recent = deque([set[str]()], RECENT_RUNS)  # the hashes of each run's messages
 
     async def receive(self) -> Message:
         while True:
@@ -28,22 +33,33 @@ class Stream:
                 if self._guard.is_guarding:
                     continue  # if the tick waited, a second click would wait behind it
                 _strip_presses(request.rerun_script)
-                message = {**message, "bytes": request.SerializeToString()}
             await self._guard.admit(request.rerun_script)
-            return message
+            self._doubt_cache(request.rerun_script)
+            return {**message, "bytes": request.SerializeToString()}
+
+    def _doubt_cache(self, request: ClientState) -> None:
+        """A request names the messages that its browser holds, so that they are not sent again.
+
+        A run that ends ahead of it makes the browser drop the oldest, and one miss kills the page.
+        """
+        recent = set[str]().union(*self._recent)
+        request.cached_message_hashes[:] = recent.intersection(request.cached_message_hashes)
 
     async def send(self, message: Message) -> None:
         """After a reconnection, Streamlit sends the rest of a page whose start may have been lost.
 
         That would blank the browser. So a new socket carries nothing of a run until one has begun.
         """
-        if self._guard.is_listening or not self._has_run:
-            sent = ForwardMsg.FromString(message.get("bytes") or b"")
-            kind = sent.WhichOneof("type")
-            self._has_run |= kind == "new_session"
-            if kind in ("delta", "ref_hash", "script_finished") and not self._has_run:
-                return
-            self._guard.hear(sent)
+        sent = ForwardMsg.FromString(message.get("bytes") or b"")
+        kind = sent.WhichOneof("type")
+        self._has_run |= kind == "new_session"
+        if kind in ("delta", "ref_hash", "script_finished") and not self._has_run:
+            return
+        if kind == "script_finished":
+            self._recent.append(set())
+        elif sent.ref_hash or sent.metadata.cacheable:
+            self._recent[-1].add(sent.ref_hash or sent.hash)
+        self._guard.hear(sent)
         await self._send(message)
 
 
