@@ -1,15 +1,18 @@
 import asyncio
+import tomllib
 
 import pytest
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 
+from benchmarks.harness import ROOT
 from pages.components.shell import presses, stream
 from tests.runs.faults import soon
 
 START = ForwardMsg(new_session={})
-ELEMENT = ForwardMsg(delta={"new_element": {}})
+ELEMENT = ForwardMsg(delta={"new_element": {"markdown": {}}})
+TOAST = ForwardMsg(delta={"new_element": {"toast": {}}})
 CONTAINER = ForwardMsg(delta={"add_block": {}})
 END = ForwardMsg(script_finished=ForwardMsg.FINISHED_SUCCESSFULLY)
 CUT_SHORT = ForwardMsg(script_finished=ForwardMsg.FINISHED_EARLY_FOR_RERUN)
@@ -75,6 +78,15 @@ def test_a_page_just_ahead_is_not_taken_for_the_press():
     assert play(SLIDER, STOP, START, ELEMENT, END, SLIDER)[0] == [SLIDER, STOP]
 
 
+def test_a_double_click_does_not_forget_the_run_ahead():
+    assert play(SLIDER, STOP, STOP, START, ELEMENT, END, SLIDER)[0] == [SLIDER, STOP, STOP]
+
+
+def test_back_does_not_wait():
+    back = BackMsg(rerun_script={"is_history_navigation": True})
+    assert play(TRAIN, START, back)[0] == [TRAIN, back]
+
+
 def test_a_double_click_replaces_the_first_and_another_button_waits():
     assert play(PIN, START, PIN, TRAIN)[0] == [PIN, PIN]
 
@@ -95,6 +107,7 @@ def test_nothing_waits_without_a_press_or_once_its_time_is_up(monkeypatch):
         (STOP, START, CONTAINER),
         (SLIDER, START, STOP),
         (SLIDER, START, EDIT),
+        (SLIDER, START, TOAST, STOP),
         (SLIDER, START, TRAIN, ELEMENT, START),
     ],
 )
@@ -144,3 +157,5 @@ def test_a_browser_is_believed_to_hold_only_what_recent_runs_used():
     claim = BackMsg(rerun_script={"cached_message_hashes": ["old", "reused", "new", "unsent"]})
     (arrived,), _ = play(START, old, reused, END, *later, START, new, END, claim)
     assert sorted(arrived.rerun_script.cached_message_hashes) == ["new", "reused"]
+    config = tomllib.loads((ROOT / ".streamlit/config.toml").read_text())
+    assert config["global"]["maxCachedMessageAge"] > 3 * stream.RECENT_RUNS

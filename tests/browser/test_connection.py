@@ -161,6 +161,7 @@ def test_back_overrules_a_press_that_has_not_yet_led_anywhere(visit):
         button(page, "Train this on MNIST").click()
         page.wait_for_timeout(2000)
         page.go_back()
+        page.get_by_role("heading", level=1).click()
     settled(page)
     assert_agreement(page)
     assert "activation_explorer" in page.url

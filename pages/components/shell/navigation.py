@@ -88,7 +88,8 @@ def shown_run(kind: str) -> Run | None:
 def go_to(page: Page, query: Query, replace: bool = False) -> None:
     """With `replace`, the present address leaves the history, so Back does not return to it.
 
-    The page runs again, and its frame repeats the order until the browser has obeyed.
+    The page runs again, and its frame repeats the order until the browser has obeyed. In that
+    run, a second call returns at once.
     """
     url = f"./{Path(page.file).stem}?{urlencode(query)}".rstrip("?")
     if address().leaving.get("url") != url:  # or a double click would be two steps for Back

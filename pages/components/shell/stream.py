@@ -10,7 +10,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from pages.components.shell.presses import Guard, is_press
 
-RECENT_RUNS = 3  # well below the `maxCachedMessageAge` in `.streamlit/config.toml`
+RECENT_RUNS = 3  # the open one included; well below the `maxCachedMessageAge` in `config.toml`
 
 
 class Stream:
@@ -18,7 +18,7 @@ class Stream:
         self._receive, self._send = receive, send
         self._has_run = False
         self._guard = Guard()
-        self._recent = deque([set[str]()], RECENT_RUNS)  # the hashes of each run's messages
+        self._recent = deque([set[str]()], maxlen=RECENT_RUNS)  # each run's cached messages
 
     async def receive(self) -> Message:
         while True:
@@ -34,13 +34,14 @@ class Stream:
                     continue  # if the tick waited, a second click would wait behind it
                 _strip_presses(request.rerun_script)
             await self._guard.admit(request.rerun_script)
-            self._doubt_cache(request.rerun_script)
+            self._keep_recent_hashes(request.rerun_script)
             return {**message, "bytes": request.SerializeToString()}
 
-    def _doubt_cache(self, request: ClientState) -> None:
+    def _keep_recent_hashes(self, request: ClientState) -> None:
         """A request names the messages that its browser holds, so that they are not sent again.
 
-        A run that ends ahead of it makes the browser drop the oldest, and one miss kills the page.
+        A run that ends ahead of it makes the browser drop the oldest. A `ref_hash` to one of
+        those would end the page with a connection error.
         """
         recent = set[str]().union(*self._recent)
         request.cached_message_hashes[:] = recent.intersection(request.cached_message_hashes)

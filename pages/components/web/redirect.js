@@ -3,7 +3,7 @@
 export default function ({ data }) {
   if (window.lastRedirect === data.id) return
   window.lastRedirect = data.id
-  if (window.wentBack && !data.replace) return // the visitor gave up waiting
+  if (window.gaveUp && !data.replace) return // see visitor.js; `replace` answers a link, not a press
   history[data.replace ? "replaceState" : "pushState"]({}, "", data.url)
   dispatchEvent(new PopStateEvent("popstate"))
 }

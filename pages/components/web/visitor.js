@@ -11,7 +11,7 @@ export default function ({ data, setStateValue, setTriggerValue }) {
   })
   connection.observe(app, { attributeFilter: ["data-test-connection-state"] })
   addEventListener("click", stayPut, true)
-  for (const type of ["click", "popstate"]) addEventListener(type, noteBack, true)
+  for (const type of ["click", "popstate"]) addEventListener(type, noteGivingUp, true)
   if (window === parent) addEventListener("message", dropEcho, true)
   return () => connection.disconnect()
 }
@@ -35,15 +35,17 @@ function dropEcho(event) {
   if (echo) event.stopImmediatePropagation()
 }
 
-// For redirect.js: whether Back or Forward came after the last click.
-function noteBack(event) {
-  if (event.isTrusted) window.wentBack = event.type === "popstate"
+// For redirect.js: whether the visitor has gone elsewhere since they last pressed a button.
+function noteGivingUp(event) {
+  if (event.target.closest?.(".stButton")) window.gaveUp = false
+  else if (event.type === "popstate" && event.isTrusted) window.gaveUp = true
 }
 
 // The top bar's link to the present page leads nowhere new.
 function stayPut(event) {
   const href = event.target.closest?.(".st-key-top-bar a")?.getAttribute("href")
-  if (href === undefined || new URL(href || ".", location).pathname !== location.pathname) return
+  if (href === undefined) return
+  if (new URL(href || ".", location).pathname !== location.pathname) return void (window.gaveUp = true)
   event.preventDefault()
   event.stopPropagation()
 }
