@@ -32,7 +32,11 @@ def home() -> None:
         st.header("Watch a network learn. Then find out how.", anchor=False)
         progress, lessons = Progress(), offered().lessons
         if st.button(
-            plain(progress.invitation()), type="primary", icon=":material/school:", wrap=True
+            plain(progress.invitation()),
+            "once.course",
+            type="primary",
+            icon=":material/school:",
+            wrap=True,
         ):
             lesson = progress.next_lesson()
             go_to(LESSONS, {"lesson": lesson.name} if lesson else {})

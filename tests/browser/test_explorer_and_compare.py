@@ -51,8 +51,11 @@ def test_a_sweep_fills_in_stops_and_opens_a_cell(visit):
     sees(page, "Open as a full run")
     button(page, "Stop").click()
     expect(button(page, "Resume")).to_be_visible()
-    button(page, "Open as a full run").click()
+    settled(page)
+    steps = page.evaluate("history.length")
+    button(page, "Open as a full run").dblclick(delay=60)
     sees(page, "Finished at epoch 1")
+    assert page.evaluate("history.length") == steps + 1
 
     go_to(page, "Compare")
     sees(page, "Your sweeps")

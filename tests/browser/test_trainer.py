@@ -39,9 +39,9 @@ def test_layers_are_edited_on_the_picture_and_one_digit_is_followed(visit):
     page = visit("mnist_trainer?epochs=1")
     sees(page, "0.0505 (He)")  # the square root of 2 / 784
     sees(page, "235,146 parameters")
-    page.get_by_label("Add a layer").click()
+    page.get_by_label("Add a layer").press("Enter")
     sees(page, "W [128,128]")
-    page.get_by_label("Remove layer 1").press("Enter")
+    page.get_by_label("Remove layer 1").click()
     sees(page, "W [784,128]")
     expect(page).to_have_url(re.compile("hidden=128-128"))
     page.go_back()

@@ -174,10 +174,10 @@ def _actions(run: Run) -> None:
             on_change=lambda: session().label(id, name=st.session_state[f"name.{id}"]),
         )
         with st.container(horizontal=True, gap="xxsmall"):
-            if st.button("Open in trainer", key=f"open.{id}", size="small"):
+            if st.button("Open in trainer", key=f"once.open.{id}", size="small"):
                 navigation.open_in_trainer(run)
             drawable = "digits" in run.source.spec.traits and not run.exploded
-            if drawable and st.button("Draw", key=f"draw.{id}", size="small"):
+            if drawable and st.button("Draw", key=f"once.draw.{id}", size="small"):
                 navigation.go_to(
                     pages.DRAW, {"network": navigation.short_id(run), "beside": "shipped"}
                 )

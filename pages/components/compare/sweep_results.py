@@ -173,7 +173,7 @@ def _ranking(id: str, sweep: Sweep, results: Results) -> None:
             format_func=names.__getitem__,
             help="Or click one in the heat map. It is trained again, to the same result.",
         )
-        if st.button("Open as a full run", icon=":material/open_in_new:"):
+        if st.button("Open as a full run", "once.open", icon=":material/open_in_new:"):
             with refusals_shown(as_toast=True):  # the next tick would wipe any other message
                 navigation.open_in_trainer(
                     session().start(sweep.source, sweep.recipes(cell or listed[0])[0])

@@ -78,7 +78,7 @@ def depth_view() -> None:
             stddev=chosen.stddev,
         )
         page, query = trainer_link(MNIST, recipe)
-        if st.button("Train this on MNIST", type="primary", width="stretch"):
+        if st.button("Train this on MNIST", "once.train", type="primary", width="stretch"):
             go_to(page, query)
         if chosen.depth > TRAINER_LAYERS:
             st.caption(f"The trainer takes the first {TRAINER_LAYERS} layers.")

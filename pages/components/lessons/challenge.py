@@ -39,7 +39,7 @@ def try_step(lesson: Lesson, forms: list[Form[Any]], progress: Progress, picture
     with st.grid(2, min_column_width=170, gap=("xxsmall", "small")):
         for form in forms:
             form.widgets(*form.names)
-    trial, allowed = Trial("Your attempt", bench, tuple(form.value for form in forms)), False
+    trial, allowed = Trial("These settings", bench, tuple(form.value for form in forms)), False
     with refusals_shown():
         for form in forms:
             form.checked()
@@ -55,7 +55,8 @@ def try_step(lesson: Lesson, forms: list[Form[Any]], progress: Progress, picture
                 st.rerun()
         with st.popover("Hint"):
             prose(challenge.hint)
-        if trial.run and st.button("Open in trainer", help="With every setting, and every view."):
+        gain = "With every setting, and every view."
+        if trial.run and st.button("Open in trainer", "once.open", help=gain):
             navigation.open_in_trainer(trial.run)
         terms(challenge.text, challenge.hint)
 

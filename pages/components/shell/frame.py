@@ -51,7 +51,7 @@ def open_page(page: Page) -> None:
             page_link(other, other.name)
         recognise()
         component("focus")(key="focus", width=1)
-        component("pause")(key="pause", width=1)
+        component("once")(key="once", width=1)
         if leaving := address().leaving:
             component("redirect")(key="redirect", data=leaving, width=1)
     try:

@@ -89,7 +89,7 @@ def go_to(page: Page, query: Query, replace: bool = False) -> None:
     """With `replace`, the present address leaves the history, so Back does not return to it.
 
     The page runs again, and its frame repeats the order until the browser has obeyed. In that
-    run, a second call returns at once.
+    run, a second call returns at once. Start the key of its button with `once.` (`once.js`).
     """
     url = f"./{Path(page.file).stem}?{urlencode(query)}".rstrip("?")
     if address().leaving.get("url") != url:  # or a double click would be two steps for Back

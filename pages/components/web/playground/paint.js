@@ -51,7 +51,8 @@ function stroke(pen, colour, width, trace, { alpha = 1, dash = [] } = {}) {
 
 function write(pen, text, x, y, textAlign = "center", globalAlpha = 0.8) {
   Object.assign(pen, { fillStyle: pen.ink.text, textBaseline: "middle", textAlign, globalAlpha })
-  pen.fillText(text, x, y)
+  const rightmost = textAlign === "center" ? pen.width - pen.measureText(text).width / 2 : x
+  pen.fillText(text, Math.min(x, rightmost), y)
   pen.globalAlpha = 1
 }
 

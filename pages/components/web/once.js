@@ -1,13 +1,14 @@
-// Pause and Resume are one button. A second click, from a double click or from impatience, would
-// undo the first. So it counts only if the label has changed, and the click is a new one.
+// A second click, from a double click or from impatience, would undo Pause, or open a page twice.
+// So on such a button it counts only if the button has changed, and the click is a new one.
+const BUTTONS = '.st-key-steer-Pause button, [class*="st-key-once-"] button'
 const PATIENCE = 10_000 // ms, in case the first was lost
 
 export default function () {
-  if (window.guardsPause) return
-  window.guardsPause = true
+  if (window.guardsClicks) return
+  window.guardsClicks = true
   let until = 0
   const guard = event => {
-    const button = event.target.closest?.(".st-key-steer-Pause button")
+    const button = event.target.closest?.(BUTTONS)
     if (!button) return
     if (event.timeStamp < until || event.detail > 1) return event.stopPropagation()
     const label = button.textContent
@@ -20,4 +21,5 @@ export default function () {
     until = event.timeStamp + PATIENCE
   }
   addEventListener("click", guard, true)
+  addEventListener("popstate", event => event.isTrusted && (until = 0))
 }
