@@ -94,6 +94,7 @@ def test_a_double_click_replaces_the_first_and_another_button_waits():
 def test_nothing_waits_without_a_press_or_once_its_time_is_up(monkeypatch):
     assert play(SLIDER, TICK, TRAIN)[0] == [SLIDER, TICK, TRAIN]
     monkeypatch.setattr(presses, "PRESS_SECONDS", -1)
+    assert play(TRAIN, SLIDER)[0] == [TRAIN, SLIDER]
     assert play(TRAIN, START, ELEMENT, SLIDER)[0] == [TRAIN, SLIDER]
     assert play(STOP, SLIDER)[0] == [STOP, SLIDER]
     monkeypatch.setattr(presses, "LINE_SECONDS", -1)

@@ -16,7 +16,7 @@ from pages.components.compare.against_value import against_value
 from pages.components.compare.overlay import Entry, overlay
 from pages.components.shell import navigation, text
 from pages.components.shell.forms import Form
-from pages.components.shell.frame import refusals_shown, session
+from pages.components.shell.frame import session
 from pages.components.shell.live import live, steer
 from pages.components.shell.widgets import select
 from pages.components.trainer import controls
@@ -174,7 +174,5 @@ def _ranking(id: str, sweep: Sweep, results: Results) -> None:
             help="Or click one in the heat map. It is trained again, to the same result.",
         )
         if st.button("Open as a full run", "once.open", icon=":material/open_in_new:"):
-            with refusals_shown(as_toast=True):  # the next tick would wipe any other message
-                navigation.open_in_trainer(
-                    session().start(sweep.source, sweep.recipes(cell or listed[0])[0])
-                )
+            recipe = sweep.recipes(cell or listed[0])[0]
+            steer(lambda: navigation.open_in_trainer(session().start(sweep.source, recipe)))

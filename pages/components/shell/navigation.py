@@ -92,7 +92,7 @@ def go_to(page: Page, query: Query, replace: bool = False) -> None:
     run, a second call returns at once. Start the key of its button with `once.` (`once.js`).
     """
     url = f"./{Path(page.file).stem}?{urlencode(query)}".rstrip("?")
-    if address().leaving.get("url") != url:  # or a double click would be two steps for Back
+    if address().leaving.get("url") != url:  # or a call without a button would rerun for ever
         address().leaving = {"url": url, "id": secrets.token_hex(4), "replace": replace}
         st.rerun()
 

@@ -61,7 +61,8 @@ class Guard:
             self._follow_press(self._press, sent)
 
     def _follow_line(self, sent: ForwardMsg) -> None:
-        shown = sent.delta.new_element.WhichOneof("type") not in (None, "toast")  # a callback's
+        # A toast may come from a callback, and those run before the line.
+        shown = sent.delta.new_element.WhichOneof("type") not in (None, "toast")
         if sent.HasField("new_session"):
             self._run_pending, self._in_line, self._expires = False, True, _now() + LINE_SECONDS
         elif self._in_line and (shown or sent.HasField("script_finished")):
